@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Ty
 from pydantic import Field
 
 from analysis.costs import Cost, Expect, allow_any
+from analysis.figure_style import FigureStyle
 from analysis.strict_model import Declaration
 from analysis.strict_model import Names as Names
-from analysis.figure_style import FigureStyle
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from analysis.errors import FlorpError, suggestion
-from analysis.name_matching import fold
-from analysis.messages import Message, setting
 from analysis.lazy_imports import np, pd
+from analysis.messages import Message, setting
+from analysis.name_matching import fold
 
 # How R, pandas, spreadsheets, SPSS and Stata write a missing number.
 MISSING_NUMBERS = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", ".")

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_json
 
 from analysis.figure_style import MM_PER_INCH, FigureStyle, current_style, styled, text_scale
-from analysis.messages import as_message
 from analysis.lazy_imports import np, pd
+from analysis.messages import as_message
 
 if TYPE_CHECKING:
     import matplotlib.figure

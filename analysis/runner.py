@@ -22,8 +22,8 @@ from analysis.references import cite
 from analysis.registry import get_analysis
 from analysis.results import Result
 from analysis.rows.row_types import one_type_of_row
-from analysis.rows.second_participations import without_second_participations
 from analysis.rows.rows_to_analyse import Selection, choose_rows, no_rows, plain_table, with_missing_values
+from analysis.rows.second_participations import without_second_participations
 from analysis.rows.stated_scales import refuse_edited_scale
 from analysis.rows.trials import reads_first_times, without_repeats
 

@@ -30,11 +30,11 @@ def secret_key(home: Path) -> str:
     path = home / "secret_key"
     if not path.exists():
         # Linking a finished file makes processes that start together agree on one key.
-        with NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
+        with NamedTemporaryFile("w", dir=home) as temporary, suppress(FileExistsError):
+            temporary.write(secrets.token_urlsafe(50))
+            temporary.flush()
+            os.fsync(temporary.fileno())
+            os.link(temporary.name, path)
     return path.read_text(encoding="ascii").strip()
 
 

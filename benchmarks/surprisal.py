@@ -23,7 +23,7 @@ from scipy.stats import norm
 
 import florp
 from analysis.chunks import Chunk
-from analysis.language_models.requests import Reading
+from analysis.language_models.requests import ChunkedText
 from analysis.language_models.scorers import Scorer, load_scorer
 from analysis.pretrained_models import model_folder
 from analysis.word_frequencies import zipf
@@ -36,7 +36,7 @@ COVARIATES = ["surprisal", "length", "frequency"]
 
 def surprisals(scorer: Scorer, texts: list[list[str]], word_ends: bool = True) -> list[float]:
     chunks = (tuple(Chunk(word, space_before=at > 0) for at, word in enumerate(words)) for words in texts)
-    answers: Any = scorer.score([Reading(each, word_ends=word_ends) for each in chunks])
+    answers: Any = scorer.score([ChunkedText(each, word_ends=word_ends) for each in chunks])
     return [score.surprisal for answer in answers for score in answer.scores]
 
 

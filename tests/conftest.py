@@ -55,7 +55,7 @@ def load_study(db, tmp_path):
 def exported():
     """A study's judgments table, as the rows of its CSV."""
     from experiments.models.study import Study
-    from experiments.operations.judgments.table import export_judgments
+    from experiments.operations.judgments.filtered_export import export_judgments
 
     def exported(study, **options):
         return read_csv(b"".join(export_judgments(Study.objects.get(pk=study.pk), "csv", **options)).decode())

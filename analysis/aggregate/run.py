@@ -9,9 +9,9 @@ import pandas as pd
 
 from analysis.aggregate import models
 from analysis.aggregate.declaration import AggregateSettings
+from analysis.agreement.compared_values import Compared, each_subset, rater_and_unit, read_compared
 from analysis.agreement.declaration import AgreementSettings, RaterSettings
 from analysis.agreement.ratings import Ratings, collect_ratings
-from analysis.agreement.compared_values import Compared, each_subset, rater_and_unit, read_compared
 from analysis.agreement.warnings import cautions
 from analysis.base import Context
 from analysis.columns import as_labels, lookalikes

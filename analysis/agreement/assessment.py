@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement import coefficients
+from analysis.agreement.compared_values import Compared, categories_differ_by_unit, read_compared, which_level
 from analysis.agreement.declaration import AgreementSettings
 from analysis.agreement.pairwise import (
     MIN_SHARED,
@@ -19,7 +20,6 @@ from analysis.agreement.pairwise import (
     too_many_pairs,
 )
 from analysis.agreement.ratings import Ratings, collect_ratings
-from analysis.agreement.compared_values import Compared, categories_differ_by_unit, read_compared, which_level
 from analysis.agreement.reliability import FEWEST_UNITS, split_half
 from analysis.agreement.warnings import cautions, is_lopsided
 from analysis.base import Progress

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.agreement.assessment import Assessment, assess
+from analysis.agreement.compared_values import each_subset, rater_and_unit
 from analysis.agreement.declaration import NAMES, AgreementSettings
 from analysis.agreement.pairwise import MIN_SHARED
-from analysis.agreement.compared_values import each_subset, rater_and_unit
 from analysis.base import Context
 from analysis.messages import Message
 from analysis.prose import coefficient, counted, listed, spoken

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.coding.words import with_plain_words
 from analysis.design import StudyDesign
-from analysis.rows.misses import count_misses, said_of_misses, without_misses
+from analysis.rows.misses import count_misses, miss_sentences, without_misses
 from analysis.rows.rows_to_analyse import NothingToAnalyse
 from analysis.rows.subsets import Subset, split_subsets
 
@@ -30,7 +30,7 @@ def comparable_subsets(
     others = [each for each in others if each.kind in ("target", "filler") and not each.is_unanswered]
     found = []
     for subset in (first, *(each for each in others if each.is_short_text or not each.is_free_text)):
-        own: list[str] = [*said_of_misses(count_misses(subset.rows, []))]
+        own: list[str] = [*miss_sentences(count_misses(subset.rows, []))]
         if own and len(answered := without_misses(subset.rows)):
             subset = replace(subset, rows=answered)
         found.append(with_plain_words(subset, own) if value is None else subset)

@@ -11,7 +11,7 @@ from analysis.columns import as_labels, as_text, first_present, natural_order
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
-from analysis.rows.misses import count_misses, said_of_misses, without_misses
+from analysis.rows.misses import count_misses, miss_sentences, without_misses
 from analysis.rows.subsets import Subset
 from analysis.rows.trials import recorded_numbers
 
@@ -42,7 +42,7 @@ class Norms:
 
 def count_words(subset: Subset, unit: str, settings: ClozeSettings, warnings: list[str]) -> Norms:
     has_conditions = bool(first_present(subset.rows, "condition"))
-    misses = said_of_misses(count_misses(subset.rows, ["condition"] if has_conditions else []))
+    misses = miss_sentences(count_misses(subset.rows, ["condition"] if has_conditions else []))
     rows = without_misses(subset.rows)
     words, is_coded = typed_words(rows.assign(response=as_text(rows[settings.value])), warnings)
     answers = pd.DataFrame({"stimulus": as_labels(rows[unit]), "word": words}).dropna()

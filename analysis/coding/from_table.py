@@ -10,8 +10,8 @@ from analysis.coding.codes import NAMES, BadCode, Code, checked_code, distinct_f
 from analysis.coding.sheet import SUGGESTED, SUGGESTED_NAMES
 from analysis.columns import as_text, fold
 from analysis.formats.writers import without_guard
-from analysis.messages import Message
 from analysis.lazy_imports import pd
+from analysis.messages import Message
 
 READ_COLUMNS = ("response", *NAMES, "state", *SUGGESTED_NAMES, "revision")
 # Florp writes its own words in lower case, so these come from R, pandas or a spreadsheet.

@@ -40,7 +40,7 @@ def lemmas(word: str) -> Mapping[str, tuple[str, ...]]:
     return getAllLemmas(word)
 
 
-def is_word(word: str) -> bool:
+def is_in_lexicon(word: str) -> bool:
     """Whether either library lists it, however rare it is."""
     return word.lower() in frequencies() or bool(lemmas(word.lower()))
 

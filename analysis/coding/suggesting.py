@@ -104,7 +104,7 @@ class Suggester:
         return ""
 
     def _unfamiliar(self, word: str, answer: str) -> Suggestion:
-        nonword, is_listed = Code(answer, nonword=True), len(word) > 3 and lexicon.is_word(word)
+        nonword, is_listed = Code(answer, nonword=True), len(word) > 3 and lexicon.is_in_lexicon(word)
         code = likeliest_code(word)
         if code.lemma and (is_listed or not _is_wrongly_doubled(word)):
             return Suggestion(code, "This looks like a regular form of a verb.")

@@ -22,7 +22,7 @@ from analysis.prose import counted
 from analysis.rows.factors import design_factors
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.subsets import Level, Subset, measured
-from analysis.rows.trials import records
+from analysis.rows.trials import has_florp_column
 
 # A factor with one of these names is shown as item_<name>, like a reserved column in the judgments table.
 RESULT_COLUMNS = {
@@ -109,7 +109,9 @@ def prepare(subset: Subset, participant: str | None, settings: DescribeSettings)
         refuse_stray_codes(values, setting("level", "interval"))
     by = list(dict.fromkeys(settings.by)) or design_factors(subset, [participant, settings.value])
     if not settings.by and subset.scale and subset.scale.elements == "chunks":
-        by.append("region" if records(rows, "region") and first_present(rows, "region") else "element")
+        by.append(
+            "region" if has_florp_column(rows, "region") and first_present(rows, "region") else "element"
+        )
     frame = pd.DataFrame({"value": values})
     frame["participant"] = as_labels(rows[participant]) if participant else range(len(rows))
     if missing := int(frame.isna().any(axis="columns").sum()):

@@ -28,7 +28,7 @@ from analysis.references import cite
 from analysis.results import Result
 from analysis.rows.factors import design_factors
 from analysis.rows.subsets import Subset, split_subsets, stack
-from analysis.rows.trials import records
+from analysis.rows.trials import has_florp_column
 
 MAX_CONDITIONS = 10_000
 
@@ -42,7 +42,7 @@ def run(table: pd.DataFrame, settings: DescribeSettings, context: Context) -> Re
     result = Result(settings={"participant": participant})
     # Each subset is a copy, so in a large study it pays to leave out the columns that are never read.
     unread = table.columns.intersection(UNREAD).difference(settings.columns(), sort=False)
-    if records(table, "element"):
+    if has_florp_column(table, "element"):
         unread = unread.drop("position", errors="ignore")
     subsets = split_subsets(table.drop(columns=unread) if context.study else table, context.study)
     tables: dict[str, list[tuple[Subset, pd.DataFrame]]] = defaultdict(list)

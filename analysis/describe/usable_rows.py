@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.coding.words import with_plain_words
 from analysis.describe.declaration import DescribeSettings
 from analysis.rows.factors import design_factors
-from analysis.rows.misses import can_be_missed, count_misses, kept_as_wrong, said_of_misses, without_misses
+from analysis.rows.misses import can_be_missed, count_misses, kept_as_wrong, miss_sentences, without_misses
 from analysis.rows.subsets import Subset
 from analysis.rows.trials import (
     ELEMENT_COLUMNS,
@@ -29,7 +29,7 @@ def usable_rows(
         by = settings.by or design_factors(subset, [participant, value])
         by = [name for name in dict.fromkeys(by) if name not in (*MISSES, *ELEMENT_COLUMNS)]
         counts, as_wrong = count_misses(rows, by), kept_as_wrong([value], where)
-        said += said_of_misses(counts, as_wrong)
+        said += miss_sentences(counts, as_wrong)
         misses = counts.rename_axis(index={"n": "item_n"}).reset_index(drop=not by)
         rows = without_misses(rows, as_wrong)
     if value == TIME and TIMES_SHOWN not in (*where, *settings.by):

@@ -13,7 +13,7 @@ from analysis.base import Progress, ignore_progress
 from analysis.chunks import Chunk, write_chunks
 from analysis.distractors.lexicon import Lexicon
 from analysis.distractors.settings import DistractorSettings
-from analysis.distractors.slots import Place, slots_of, split_word
+from analysis.distractors.slots import WordInSentence, slots_of, split_word
 from analysis.errors import FlorpError
 from analysis.language_models.requests import NextWords, Request, Unscorable
 from analysis.language_models.scorers import Scorer
@@ -25,12 +25,12 @@ FIRST = "x-x-x"
 """What stands beside a sentence's first chunk, where any word could be right."""
 SLOTS_AT_ONCE = 300
 ENOUGH_PASSING, SCORED_IN_FULL = 3, 6
-"""Where fewer candidates pass by their first token alone, so many longer ones are scored to their end."""
+"""If fewer than ENOUGH_PASSING pass on their first token, SCORED_IN_FULL longer ones are scored in full."""
 REUSE_DISTANCE, REUSE_BITS = 0.5, 1.5
 """What each earlier use costs a candidate, so that readers cannot learn which words are always wrong."""
 JITTER = 0.3
 CONTEXTS_FOR_NAMES, NAME_LOG_ODDS = 12, -1.5
-"""A word is a name if, in so many places, its capitalised form has on average over these log odds."""
+"""A word is a name if its capitalised form's mean log odds, over that many contexts, exceed the limit."""
 
 
 class Sentence(NamedTuple):
@@ -50,7 +50,7 @@ class Distractors(NamedTuple):
 @dataclass
 class Slot:
     item: int
-    places: list[Place]
+    places: list[WordInSentence]
     distances: dict[str, float]
     """The candidates, with how unlike the true words each is."""
     needed: list[float] = field(default_factory=list)
@@ -119,7 +119,7 @@ def _slots(number: int, item: Sequence[Sentence], lexicon: Lexicon, language: st
             word
             for place in places
             if kept[place.sentence]
-            for word in kept[place.sentence][place.chunk][place.part :][:1]
+            for word in kept[place.sentence][place.chunk][place.offset :][:1]
         ]
         if not (places := [place for place in places if not kept[place.sentence]]):
             continue
@@ -168,7 +168,7 @@ def _answers(scorer: Scorer, requests: list[Request], progress: Progress) -> Ite
 
 
 def _pick(slots: list[Slot], uses: Counter[str], chance: random.Random) -> list[int]:
-    """Each slot's likest candidate that passes, or else its most surprising. None comes twice in an item."""
+    """Each slot's closest candidate that passes, or else its most surprising. No word repeats in an item."""
     picks, used = [0] * len(slots), set[str]()
     # The slots with the fewest good candidates choose first.
     for number in sorted(range(len(slots)), key=lambda number: (slots[number].margins >= 0).sum()):
@@ -202,9 +202,9 @@ def _written(item: Sequence[Sentence], slots: list[Slot], picks: list[int]) -> l
     for slot, pick in zip(slots, picks, strict=True):
         word = list(slot.distances)[pick]
         for place, bits, needed in zip(slot.places, slot.bits[:, pick], slot.needed, strict=True):
-            parts[place.sentence, place.chunk][place.part] = place.dressed(word)
+            parts[place.sentence, place.chunk][place.offset] = place.dressed(word)
             # A phrase is ruled out by its first word.
-            if not (bits >= needed or place.part):
+            if not (bits >= needed or place.offset):
                 weak.add((place.sentence, place.chunk))
     written = []
     for number, sentence in enumerate(item):

@@ -20,9 +20,9 @@ OFFENSIVE_LISTS = {
 }
 OTHER_ALPHABETS = {"ar", "bg", "bn", "el", "fa", "he", "hi", "ja", "ko", "mk", "ru", "ta", "uk", "ur", "zh"}
 RAREST_KNOWN = 3.0
-"""Once in a million words. Rarer ones may be unknown to a reader."""
+"""A Zipf frequency, like the next ones: once in a million words. Rarer ones may be unknown to a reader."""
 RAREST_SHORT = {1: 9.0, 2: 5.3, 3: 3.7}
-"""By length in Latin letters. Rarer words so short are mostly abbreviations."""
+"""The least frequency for words of 1, 2 and 3 Latin letters. Rarer ones are mostly abbreviations."""
 FUNCTION_WORDS = 5.7
 """English words this common are real, although they have no lemma. Rarer ones without a lemma are names."""
 NOT_PROSE = {
@@ -31,7 +31,7 @@ NOT_PROSE = {
 }
 """Interjections, old forms and clippings surprise a model anywhere, but a reader would soon know them."""
 COMMON = 5.0
-"""Too few words are commoner than this to match each other, so they are matched by words down to here."""
+"""Few words are commoner than this, so each may be matched with any word down to this frequency."""
 ZIPF_REACH = 0.75
 FEWEST_ALIKE, MOST_ALIKE = 60, 600
 

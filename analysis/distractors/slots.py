@@ -13,13 +13,13 @@ _TAG = r"</?(?:b|i|u|mark|sub|sup|br)/?>"
 
 
 @dataclass(frozen=True)
-class Place:
+class WordInSentence:
     """One word of one sentence, which reads `opening + word + closing`."""
 
     sentence: int
     chunk: int
     """From 0."""
-    part: int
+    offset: int
     """Its place in a chunk of several words, from 0."""
     before: str
     """The sentence up to the word, as a model reads it."""
@@ -37,12 +37,12 @@ class Place:
         return self.opening + self.cased(other) + self.closing
 
 
-def slots_of(sentences: Sequence[Sequence[Chunk]]) -> list[list[Place]]:
+def slots_of(sentences: Sequence[Sequence[Chunk]]) -> list[list[WordInSentence]]:
     """Group the words of an item's conditions. The first chunk of a sentence has no distractor."""
-    slots: dict[Hashable, list[Place]] = defaultdict(list)
+    slots: dict[Hashable, list[WordInSentence]] = defaultdict(list)
     for number, keys in enumerate(_aligned(sentences)):
         for place in _places(number, sentences[number]):
-            slots[keys[place.chunk], place.part].append(place)
+            slots[keys[place.chunk], place.offset].append(place)
     return list(slots.values())
 
 
@@ -57,17 +57,17 @@ def split_word(text: str) -> tuple[str, str, str]:
     return opening.replace("{", ""), re.sub(_TAG, "", word), closing.replace("}", "")
 
 
-def _places(number: int, chunks: Sequence[Chunk]) -> Iterator[Place]:
+def _places(number: int, chunks: Sequence[Chunk]) -> Iterator[WordInSentence]:
     for at, chunk in enumerate(chunks[1:], 1):
         before = plain_text(chunks[:at]) + (" " if chunk.space_before else "")
         for part, text in enumerate(chunk.text.split(" ")):
             opening, word, closing = split_word(text)
-            yield Place(number, at, part, re.sub(_TAG, "", before + opening), opening, word, closing)
+            yield WordInSentence(number, at, part, re.sub(_TAG, "", before + opening), opening, word, closing)
             before += f"{text} "
 
 
 def _aligned(sentences: Sequence[Sequence[Chunk]]) -> list[list[Hashable]]:
-    """A key for each chunk. Regions line up by name, and other chunks with the likest earlier sentence's."""
+    """A key for each chunk. Regions line up by name, and other chunks with the closest earlier sentence's."""
     aligned: list[list[Hashable]] = []
     earlier: list[tuple[list[str], list[Hashable]]] = []
     for number, chunks in enumerate(sentences):

@@ -37,14 +37,16 @@ def with_columns(
         raise file_fault(name, "there are no rows below the header. Add them.", code="no_rows")
     wanted = table.assign(**{str(key): cells for key, cells in columns.items()})
     if content.startswith(ZIP):
-        drafts = _workbooks(content, name, table, columns, sheet)
+        candidates = _workbooks(content, name, table, columns, sheet)
     else:
-        drafts = _delimited(content, name, table, columns, encoding)
-    for draft in drafts:
+        candidates = _delimited(content, name, table, columns, encoding)
+    for candidate in candidates:
         with suppress(FlorpError):
-            found = parse_table(draft, name, expected=list(wanted.columns), encoding=encoding, sheet=sheet)
+            found = parse_table(
+                candidate, name, expected=list(wanted.columns), encoding=encoding, sheet=sheet
+            )
             if found.to_dict("list") == wanted.to_dict("list"):
-                return draft
+                return candidate
     raise file_fault(
         name,
         "columns cannot be added to this file without changing others. Save the table as CSV in UTF-8.",
@@ -55,7 +57,7 @@ def with_columns(
 def _delimited(
     content: bytes, name: str, table: pd.DataFrame, columns: pd.DataFrame, encoding: str | None
 ) -> Iterator[bytes]:
-    """A draft for each delimiter that the file may have. It is in UTF-8 unless its encoding was named."""
+    """A candidate for each delimiter that the file may have. It is in UTF-8 unless its encoding was named."""
     with suppress(FlorpError, csv.Error, UnicodeError):
         text = decode(content, name, encoding)
         # Excel reads UTF-8 rightly only after a byte order mark.
@@ -82,7 +84,7 @@ def _usual(name: str) -> str:
 def _workbooks(
     content: bytes, name: str, table: pd.DataFrame, columns: pd.DataFrame, sheet: str | None
 ) -> Iterator[bytes]:
-    """A draft for each sheet that the table may be on."""
+    """A candidate for each sheet that the table may be on."""
     from zipfile import ZipFile
 
     from openpyxl import load_workbook

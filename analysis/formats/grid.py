@@ -11,8 +11,8 @@ from analysis.columns import as_numbers, fold, match_headers
 from analysis.errors import FlorpError
 from analysis.fault_locations import file_fault, in_file
 from analysis.formats.packing import check_cells
-from analysis.messages import Message
 from analysis.lazy_imports import np, pa, pd
+from analysis.messages import Message
 from analysis.prose import counted, some
 
 Row = Sequence[str]

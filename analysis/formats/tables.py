@@ -19,8 +19,8 @@ from analysis.formats.packing import check_size, unpack
 from analysis.formats.records import parse_json_lines, parse_parquet
 from analysis.formats.spreadsheets.delimited import parse_delimited
 from analysis.formats.text import decode, encoding_notes, encoding_of
-from analysis.messages import Message
 from analysis.lazy_imports import pd
+from analysis.messages import Message
 
 ZIP, PARQUET = b"PK\x03\x04", b"PAR1"
 OTHER_FORMATS = {

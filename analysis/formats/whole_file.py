@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from analysis.errors import FlorpError
 
-DRAFT_PREFIX = ".florp-"
+TEMPORARY_PREFIX = ".florp-"
 
 
 @contextmanager
@@ -25,16 +25,16 @@ def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
         raise FlorpError("There is no folder {parent}. Make it first.", code="no_folder", parent=path.parent)
     target = path.resolve()
     mode = 0o600 if private else target.stat().st_mode if target.exists() else 0o666
-    draft = target.with_name(DRAFT_PREFIX + secrets.token_hex(6))
+    temporary = target.with_name(TEMPORARY_PREFIX + secrets.token_hex(6))
     try:
-        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
+        with open(temporary, "xb", opener=partial(os.open, mode=mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     except OSError as error:
-        if error.filename == str(draft):
+        if error.filename == str(temporary):
             error.filename = str(path)
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -20,8 +20,8 @@ from analysis.columns import (
     require,
 )
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.shared_columns import NO, NO_LEVEL, marks, note_missing, read_factors, shown, words
 from analysis.hsp.settings import MARKS, NORMING_FACTORS, PARTICIPATIONS, TRUE_WORDS, NormingSettings
+from analysis.hsp.shared_columns import NO, NO_LEVEL, marks, note_missing, read_factors, shown, words
 from analysis.hsp.similarity import Similarities, read_similarities
 from analysis.messages import Message
 from analysis.prose import counted, listed

@@ -49,7 +49,7 @@ class Factorial:
 
 
 @dataclass
-class Findings:
+class FactorialResult:
     design: Factorial
     full: Wald
     reported: Wald

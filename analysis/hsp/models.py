@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import FlorpError, suggestion
-from analysis.hsp.factorial import TOO_FEW, Factorial, Findings, fit_cautions
+from analysis.hsp.factorial import TOO_FEW, Factorial, FactorialResult, fit_cautions
 from analysis.hsp.settings import Method
 from analysis.hsp.whites_model import fit_as_white
 from analysis.mixed.defaults.default_formula import DefaultModel, default_model
-from analysis.mixed.defaults.simplify import Step, one_variance, without_runaway_slopes
+from analysis.mixed.defaults.simplify import Attempt, one_variance, without_runaway_slopes
 from analysis.mixed.fit.fitting import estimate, finish
 from analysis.mixed.fit.model import build_model
 from analysis.mixed.formula.syntax import Name, Node
@@ -47,7 +47,9 @@ def check_references(frame: pd.DataFrame, factors: Sequence[str], reference: Map
             )
 
 
-def fit_factorial(frame: pd.DataFrame, design: Factorial, how: Method, tick: Callable[[], None]) -> Findings:
+def fit_factorial(
+    frame: pd.DataFrame, design: Factorial, how: Method, tick: Callable[[], None]
+) -> FactorialResult:
     """Fit the design. Raise FlorpError with the reason if no model can be fitted to the rows."""
     frame = frame.dropna(subset=[design.response, *filter(None, [design.slope])])
     if frame.empty:
@@ -68,7 +70,7 @@ def fit_factorial(frame: pd.DataFrame, design: Factorial, how: Method, tick: Cal
     return fit(frame, replace(design, factors=factors), Coding(factors, "treatment", reference), tick)
 
 
-def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[[], None]) -> Findings:
+def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[[], None]) -> FactorialResult:
     groups = list({partition_key(frame, [name]): name for name in reversed(design.groups)}.values())[::-1]
     default = default_model(frame, design.response, design.factors, groups, sum_coded=False)
     random = tuple(_random_terms(frame, design, default))
@@ -80,9 +82,9 @@ def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[
     fixed = Terms(True, tuple(sorted(terms, key=len)))
     formula = Formula(Name(design.response), fixed, (), random)
     model = build_model(frame, formula, design.family, None, replace(coding, factors=default.categorical))
-    steps = [Step("none", estimate(model, tick=tick))]
+    steps = [Attempt("none", estimate(model, tick=tick))]
     if simpler := without_runaway_slopes(steps[0].fit, tick):
-        steps.append(Step("all slopes", finish(simpler, tick)))
+        steps.append(Attempt("all slopes", finish(simpler, tick)))
     wald = Wald(steps[-1].fit)
     hypotheses = type_three(model)
     tests = tables.anova_table(wald, {name: hypotheses[name] for name in map(":".join, design.tested)}, tick)
@@ -91,7 +93,9 @@ def _fit(frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[
         *methods_paragraph.tests(wald, tests),
     ]
     notes = [each for each in default.notes if each.code == "fixed_group"]
-    return Findings(design, wald, wald, tests, sentences, [*notes, *fit_cautions(design, tests, wald.fit)])
+    return FactorialResult(
+        design, wald, wald, tests, sentences, [*notes, *fit_cautions(design, tests, wald.fit)]
+    )
 
 
 def _random_terms(frame: pd.DataFrame, design: Factorial, default: DefaultModel) -> Iterator[RandomTerm]:

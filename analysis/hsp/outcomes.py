@@ -9,8 +9,8 @@ from analysis.errors import FlorpError
 from analysis.hsp.answers import Answers
 from analysis.hsp.factorial import Factorial
 from analysis.hsp.models import check_references, fit_factorial
-from analysis.hsp.shared_columns import shown
 from analysis.hsp.settings import InformativitySettings, NormingModelsSettings
+from analysis.hsp.shared_columns import shown
 from analysis.messages import as_message
 from analysis.results import Result
 

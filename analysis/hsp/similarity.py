@@ -9,8 +9,8 @@ from analysis.base import PERSON_COLUMNS
 from analysis.columns import as_labels, first_present, lookalikes, need_column, require
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError, about_table
-from analysis.hsp.shared_columns import note_missing, words
 from analysis.hsp.settings import PAIRS, ChainSettings
+from analysis.hsp.shared_columns import note_missing, words
 from analysis.messages import Message
 from analysis.prose import counted
 from analysis.rows.subsets import Subset, order_if_needed, rating_numbers, split_subsets

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from analysis.errors import FlorpError
-from analysis.hsp.factorial import TOO_FEW, Factorial, Findings, Term, fit_cautions
+from analysis.hsp.factorial import TOO_FEW, Factorial, FactorialResult, Term, fit_cautions
 from analysis.messages import Message
 from analysis.mixed.defaults.default_formula import FEW_LEVELS
 from analysis.mixed.defaults.simplify import Simplifier
@@ -37,7 +37,7 @@ SELECTION = methods_paragraph.fact(
 
 def fit_as_white(
     frame: pd.DataFrame, design: Factorial, coding: Coding, tick: Callable[[], None]
-) -> Findings:
+) -> FactorialResult:
     """If the design has a slope, terms of one or two variables always stay and the reduced fit is by ML."""
     groups, warnings = _usable_groups(frame, design)
     effects = Terms(True, ((Name(design.slope),),) if design.slope else ())
@@ -67,7 +67,7 @@ def fit_as_white(
         AS_PUBLISHED,
         SELECTION,
     ]
-    return Findings(design, full_wald, reduced_wald, tests, sentences, warnings)
+    return FactorialResult(design, full_wald, reduced_wald, tests, sentences, warnings)
 
 
 def _usable_groups(frame: pd.DataFrame, design: Factorial) -> tuple[list[str], list[str]]:

@@ -31,7 +31,7 @@ class OpenBlank:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ChunkedText:
     """A text of any length, in which each chunk is scored after those before it. Needs a causal model."""
 
     chunks: tuple[Chunk, ...]
@@ -80,7 +80,7 @@ class Score:
 
 @dataclass(frozen=True)
 class ChunkScores:
-    """The answer to a `Reading`."""
+    """The answer to a `ChunkedText`."""
 
     scores: tuple[Score, ...]
     """One for each chunk, in their order."""
@@ -147,7 +147,7 @@ class Unscorable:
     reason: str
 
 
-Request = Blank | Sentence | OpenBlank | Reading | NextWords
+Request = Blank | Sentence | OpenBlank | ChunkedText | NextWords
 Answer = Choice | Score | Guesses | ChunkScores | FirstTokens | Unscorable
 
 

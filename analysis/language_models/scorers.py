@@ -32,7 +32,7 @@ class Scorer(Protocol):
 
     def score(self, requests: Sequence[Request], progress: Progress = ignore_progress) -> list[Answer]:
         """An answer for each, in order: a `Choice` for a `Blank`, a `Score` for a `Sentence`, `Guesses`
-        for an `OpenBlank`, `ChunkScores` for a `Reading`, `FirstTokens` for `NextWords`, or `Unscorable`.
+        for an `OpenBlank`, `ChunkScores` for a `ChunkedText`, `FirstTokens` for `NextWords`, or `Unscorable`.
         Requests are batched by length, so give 100 or more at once. `progress` is called for each batch."""
         ...
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.base import Context, Intention
-from analysis.mixed.bayes.paragraph import plans as bayesian_plans
+from analysis.mixed.bayes.paragraph import planned_priors
 from analysis.mixed.declaration import MixedSettings, Priors
 from analysis.mixed.defaults.resolving import ResolvedModel, resolve_model
 from analysis.mixed.defaults.simplify import written
@@ -17,7 +17,7 @@ from analysis.mixed.inference.marginal_means import antilog
 from analysis.mixed.inference.response_scale import LINK_UNITS, RESPONSE_UNITS
 from analysis.mixed.inference.stated import Hypothesis
 from analysis.mixed.output.methods_paragraph import test_name
-from analysis.mixed.output.stated_paragraph import corrections, plans
+from analysis.mixed.output.stated_paragraph import corrections, planned_hypotheses
 from analysis.mixed.output.words import model_name
 
 STAND_IN = "stand-in response"
@@ -56,8 +56,8 @@ def _details(resolved: ResolvedModel, settings: MixedSettings) -> Iterator[str]:
     family = "gaussian" if resolved.family == "lognormal" else resolved.family
     if settings.method == "bayes":
         link = choose_link(family, resolved.link)
-        yield from bayesian_plans(settings.priors or Priors(), family, link, bool(resolved.formula.random))
-        yield from plans(_hypotheses(resolved, settings), _unit_of_bounds(resolved, settings))
+        yield from planned_priors(settings.priors or Priors(), family, link, bool(resolved.formula.random))
+        yield from planned_hypotheses(_hypotheses(resolved, settings), _unit_of_bounds(resolved, settings))
     else:
         yield from _tests(resolved, settings, family)
 
@@ -69,7 +69,7 @@ def _tests(resolved: ResolvedModel, settings: MixedSettings, family: str) -> Ite
     if family != "gaussian" and resolved.test == "t" and not settings.lrt:
         yield "Where separation leaves no Wald test, likelihood-ratio tests take its place."
     hypotheses = _hypotheses(resolved, settings)
-    yield from plans(hypotheses, _unit_of_bounds(resolved, settings))
+    yield from planned_hypotheses(hypotheses, _unit_of_bounds(resolved, settings))
     yield from corrections(hypotheses, settings.adjust, "are")
     if settings.replaces_pairs:
         yield "No other pairs of conditions are compared."

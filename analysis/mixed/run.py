@@ -16,8 +16,8 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.resolving import ResolvedModel, resolve_model
-from analysis.mixed.defaults.simplify import Simplifier, Step, written
-from analysis.mixed.defaults.z_scores import z_scores
+from analysis.mixed.defaults.simplify import Attempt, Simplifier, written
+from analysis.mixed.defaults.z_scores import z_score_model
 from analysis.mixed.fit.fitting import Fit, estimate
 from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.terms import Term, label, parse_formula
@@ -49,9 +49,9 @@ def run(table: pd.DataFrame, settings: MixedSettings, context: Context) -> Resul
     with threadpool_limits(1):
         resolved = resolve_model(table, settings, context)
         if settings.method == "bayes":
-            from analysis.mixed.bayes.run import report
+            from analysis.mixed.bayes.run import run_bayes
 
-            return report(table, resolved, settings, context)
+            return run_bayes(table, resolved, settings, context)
         return _report(table, resolved, settings, context)
 
 
@@ -151,10 +151,10 @@ def _references(result: Result, wald: Wald) -> list[str]:
     )
 
 
-def _steps(model: Model, simplify: bool, reml: bool, tick: Callable[[], None]) -> list[Step]:
+def _steps(model: Model, simplify: bool, reml: bool, tick: Callable[[], None]) -> list[Attempt]:
     if simplify:
         return Simplifier(model, reml, tick).steps(model.response)
-    return [Step("none", estimate(model, reml=reml, tick=tick))]
+    return [Attempt("none", estimate(model, reml=reml, tick=tick))]
 
 
 def _difference_of_differences(
@@ -162,7 +162,7 @@ def _difference_of_differences(
 ) -> list[str]:
     """For a 2x2 design, add the table of the interaction in z-scores, and return its sentence."""
     try:
-        if not (scores := z_scores(table, resolved, wald.fit.model)):
+        if not (scores := z_score_model(table, resolved, wald.fit.model)):
             return []
         fit = _steps(scores.model, resolved.simplify, True, tick)[-1].fit
         (effect,) = term_effects(replace(wald, fit=fit), [scores.interaction]).values()

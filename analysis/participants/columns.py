@@ -13,7 +13,7 @@ from analysis.design import StudyDesign
 from analysis.errors import FlorpError
 from analysis.messages import Message, as_message
 from analysis.participants.answers import answers_in, participation_column
-from analysis.participants.names import Asked, names_for
+from analysis.participants.names import QuestionKey, names_for
 from analysis.prose import Z_ENDING, listed, spoken
 
 
@@ -71,7 +71,9 @@ def method_sentences(added: Iterable[str], notes: Iterable[str]) -> list[str]:
     ]
 
 
-def _beside_each_row(table: pd.DataFrame, answers: dict[Asked, pd.DataFrame], asked: Asked) -> pd.Series:
+def _beside_each_row(
+    table: pd.DataFrame, answers: dict[QuestionKey, pd.DataFrame], asked: QuestionKey
+) -> pd.Series:
     participations = as_text(table[participation_column(table)])
     return as_text(answers[asked]["response"]).reindex(participations).set_axis(table.index)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 
-class Asked(NamedTuple):
+class QuestionKey(NamedTuple):
     """One question of a questionnaire."""
 
     block: str
@@ -22,7 +22,7 @@ class Asked(NamedTuple):
         return "_".join(filter(None, self))
 
 
-def names_for(questions: Iterable[Asked], taken: Iterable[str]) -> dict[Asked, str]:
+def names_for(questions: Iterable[QuestionKey], taken: Iterable[str]) -> dict[QuestionKey, str]:
     """A question's column has its name. Its block goes in front if another column or question has that."""
     questions = list(dict.fromkeys(questions))
     uses = Counter(map(str.casefold, [*taken, *(each.name for each in questions)]))

@@ -15,7 +15,7 @@ from analysis.mixed.formula.variables import as_factor
 
 
 @dataclass(frozen=True)
-class Layout:
+class Assignment:
     levels: dict[str, tuple[str, ...]]
     """The levels of each factor. A cell is one combination of levels."""
     trials: pd.DataFrame
@@ -37,13 +37,13 @@ class Layout:
     def labels(self) -> list[str]:
         return ["/".join(cell) for cell in self.cells.to_numpy()]
 
-    def without_repeated_lists(self) -> Layout:
+    def without_repeated_lists(self) -> Assignment:
         """Drop repeated lists, and order the rest to alternate among between-subjects conditions."""
         ordered = self.trials.sort_values(["list", "item", "cell"])
         contents = ordered.groupby("list")[["item", "cell"]].apply(lambda rows: rows.to_numpy().tobytes())
         trials = ordered[ordered["list"].isin(contents.drop_duplicates().index)]
         lists = pd.factorize(trials["list"])[0]
-        return Layout(self.levels, trials.assign(list=_interleaved(trials["cell"], lists)[lists]))
+        return Assignment(self.levels, trials.assign(list=_interleaved(trials["cell"], lists)[lists]))
 
     def assign(self, participants: int, items: int) -> pd.DataFrame:
         """Return each judgment's `participant`, `item` and `cell`, cycling through the lists and items."""
@@ -64,7 +64,7 @@ class Layout:
         return levels.assign(participant=trials["participant"].to_numpy(), item=trials["item"].to_numpy())
 
 
-def make_layout(lists: pd.Series, targets: pd.DataFrame, factors: Sequence[str]) -> Layout:
+def make_assignment(lists: pd.Series, targets: pd.DataFrame, factors: Sequence[str]) -> Assignment:
     coded = {name: as_factor(targets[name]) for name in factors}
     coded = {name: factor for name, factor in coded.items() if len(factor.levels) > 1}
     check_conditions(coded)
@@ -76,7 +76,7 @@ def make_layout(lists: pd.Series, targets: pd.DataFrame, factors: Sequence[str])
     )
     slots = trials["list"] * (cell.max() + 1) + cell
     trials["item"] = _interleaved(slots, trials["item"].to_numpy())[trials["item"]]
-    return Layout({name: factor.levels for name, factor in coded.items()}, trials)
+    return Assignment({name: factor.levels for name, factor in coded.items()}, trials)
 
 
 def _interleaved(slots: pd.Series, owners: np.ndarray) -> np.ndarray:

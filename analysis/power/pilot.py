@@ -21,8 +21,8 @@ from analysis.mixed.formula.terms import label
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.marginal_means import estimable, marginal_means
 from analysis.mixed.inference.wald import Joint, Wald
+from analysis.power.assignment import Assignment
 from analysis.power.declaration import PowerSettings
-from analysis.power.assignment import Layout
 from analysis.power.population import LOGISTIC_SD, Population, stated_means
 from analysis.power.simulation import sum_coded_model
 from analysis.power.source import Source
@@ -37,8 +37,8 @@ def pilot_population(
     source: Source, family: str, settings: PowerSettings, context: Context, warnings: list[str]
 ) -> tuple[Population, Population]:
     """Return the population to simulate from, and the population as the pilot estimates it."""
-    table, outcome, layout = source.pilot.table, source.outcome, source.layout
-    default = default_model(table.dropna(subset=outcome.column), outcome.column, list(layout.levels))
+    table, outcome, assignment = source.pilot.table, source.outcome, source.assignment
+    default = default_model(table.dropna(subset=outcome.column), outcome.column, list(assignment.levels))
     if missing := [group for group in GROUPS if group not in default.slopes]:
         raise FlorpError(
             "The pilot is too small to estimate how {group}s vary. State {--effects} instead.",
@@ -54,22 +54,22 @@ def pilot_population(
     with threadpool_limits(1):
         simplifier = Simplifier(model, tick=partial(context.progress, 0, "Fitting the pilot"))
         fit = simplifier.steps(model.response, prune=False)[-1].fit
-        _check_pilot(layout, fit)
+        _check_pilot(assignment, fit)
         theta = _raise_zero_variances(fit, warnings) if settings.cautious else fit.restricted.x
-        estimated = _population(layout, fit, theta)
+        estimated = _population(assignment, fit, theta)
         if settings.effects or settings.means:
-            means = estimated.residual_sd * stated_means(layout, settings)
+            means = estimated.residual_sd * stated_means(assignment, settings)
             return replace(estimated, means=means - means.mean() + estimated.means.mean()), estimated
         if not settings.cautious:
             return estimated, estimated
-        return replace(estimated, means=_safeguarded(layout, fit, estimated.means, warnings)), estimated
+        return replace(estimated, means=_safeguarded(assignment, fit, estimated.means, warnings)), estimated
 
 
-def _check_pilot(layout: Layout, fit: Fit) -> None:
+def _check_pilot(assignment: Assignment, fit: Fit) -> None:
     model = fit.model
-    grid = marginal_means(model, [name for name in layout.levels if name in model.variables.factors])
+    grid = marginal_means(model, [name for name in assignment.levels if name in model.variables.factors])
     contrasts = estimable(fit, grid.weights)
-    if grid.labels != layout.labels or np.isnan(contrasts).any():
+    if grid.labels != assignment.labels or np.isnan(contrasts).any():
         raise FlorpError(
             "The pilot lacks some conditions. Collect more, or state {--effects} without a pilot.",
             code="pilot_lacks_conditions",
@@ -108,9 +108,9 @@ def _raise_zero_variances(fit: Fit, warnings: list[str]) -> np.ndarray:
     return theta
 
 
-def _population(layout: Layout, fit: Fit, theta: np.ndarray) -> Population:
+def _population(assignment: Assignment, fit: Fit, theta: np.ndarray) -> Population:
     model, structure = fit.fuller or fit.model, fit.restricted.structure
-    factors = [model.variables.factors[name] for name in layout.levels]
+    factors = [model.variables.factors[name] for name in assignment.levels]
     cell = np.ravel_multi_index([each.codes for each in factors], [len(each.levels) for each in factors])
     example = np.unique(cell, return_index=True)[1]
     columns: dict[str, list[np.ndarray]] = {group: [] for group in GROUPS}
@@ -119,24 +119,24 @@ def _population(layout: Layout, fit: Fit, theta: np.ndarray) -> Population:
         # (1 | participant:a) gives a participant an effect for each level of a.
         levels = kronecker(
             np.eye(len(each)) if Name(name) in term.group else np.ones((len(each), 1))
-            for name, each in layout.levels.items()
+            for name, each in assignment.levels.items()
         )
         shifts = (effects.values[example] @ root)[:, :, None] * levels[:, None, :]
-        (group,) = random_effects_of(term, layout.levels).group
+        (group,) = random_effects_of(term, assignment.levels).group
         columns[group].append(shifts.reshape(len(example), -1))
     roots = {group: np.hstack(each) for group, each in columns.items()}
     unit = fit.sigma if model.family == "gaussian" else LOGISTIC_SD
     return Population(model.family, fit.fixed_predictor[example], roots, unit, fit.thresholds)
 
 
-def _safeguarded(layout: Layout, fit: Fit, means: np.ndarray, warnings: list[str]) -> np.ndarray:
+def _safeguarded(assignment: Assignment, fit: Fit, means: np.ndarray, warnings: list[str]) -> np.ndarray:
     """Return the means with each term shrunk to its lower confidence limit (Perugini et al. 2014)."""
     wald, hypotheses = Wald(fit), type_three(fit.model)
     shrunk, lost = np.full(len(means), means.mean()), []
-    for term in all_terms(list(layout.levels)):
+    for term in all_terms(list(assignment.levels)):
         share = _lower_limit_share(wald.joint(fit.on_coefficients(hypotheses[label(tuple(map(Name, term)))])))
-        own = means.reshape([len(levels) for levels in layout.levels.values()])
-        for axis, name in enumerate(layout.levels):
+        own = means.reshape([len(levels) for levels in assignment.levels.values()])
+        for axis, name in enumerate(assignment.levels):
             average = own.mean(axis, keepdims=True)
             own = own - average if name in term else np.broadcast_to(average, own.shape)
         shrunk += share * own.ravel()

@@ -14,8 +14,8 @@ from analysis.errors import FlorpError, suggestion
 from analysis.mixed.defaults.default_formula import GROUPS, Slope, all_terms
 from analysis.mixed.fit.families import Binomial, Gaussian, Ordinal, Response
 from analysis.mixed.formula.matrices import kronecker
+from analysis.power.assignment import Assignment
 from analysis.power.declaration import PowerSettings
-from analysis.power.assignment import Layout
 
 LOGISTIC_SD = np.pi / np.sqrt(3)
 
@@ -53,10 +53,10 @@ class Population:
             response = Ordinal("logit", predictor, tuple(map(str, range(len(self.thresholds) + 1))))
         return response.draw(predictor, self.thresholds, random)
 
-    def effect(self, layout: Layout, term: Slope) -> float:
+    def effect(self, assignment: Assignment, term: Slope) -> float:
         """A term's size in residual SDs: its difference, or its widest difference if it has several."""
-        sizes = self.means.reshape([len(levels) for levels in layout.levels.values()]) / self.residual_sd
-        for axis, (name, levels) in enumerate(layout.levels.items()):
+        sizes = self.means.reshape([len(levels) for levels in assignment.levels.values()]) / self.residual_sd
+        for axis, (name, levels) in enumerate(assignment.levels.items()):
             first, second = np.triu_indices(len(levels), 1)
             differences = sizes.take(second, axis) - sizes.take(first, axis)
             sizes = differences if name in term else sizes.mean(axis, keepdims=True)
@@ -64,14 +64,18 @@ class Population:
 
 
 def stated(
-    layout: Layout, slopes: Mapping[str, list[Slope]], family: str, points: int, settings: PowerSettings
+    assignment: Assignment,
+    slopes: Mapping[str, list[Slope]],
+    family: str,
+    points: int,
+    settings: PowerSettings,
 ) -> Population:
     """Build the population from the settings. Binomial and ordinal models use the latent logistic SD."""
     unit = 1.0 if family == "gaussian" else LOGISTIC_SD
-    means = stated_means(layout, settings) * unit
+    means = stated_means(assignment, settings) * unit
     roots = {}
     for group, sd in zip(GROUPS, (settings.participant_sd, settings.item_sd), strict=True):
-        columns = [settings.slope_sd * _slope_columns(layout, term) for term in slopes.get(group, [])]
+        columns = [settings.slope_sd * _slope_columns(assignment, term) for term in slopes.get(group, [])]
         roots[group] = unit * np.hstack([np.full((len(means), 1), sd), *columns])
     thresholds = np.empty(0)
     if family == "binomial":
@@ -83,19 +87,19 @@ def stated(
     return Population(family, means, roots, unit, thresholds)
 
 
-def _slope_columns(layout: Layout, term: Slope) -> np.ndarray:
+def _slope_columns(assignment: Assignment, term: Slope) -> np.ndarray:
     """Contrasts scaled so that any two levels differ by one SD: ±0.5 for two levels."""
     pieces = (
         helmert(len(levels)).T / np.sqrt(2) if name in term else np.ones((len(levels), 1))
-        for name, levels in layout.levels.items()
+        for name, levels in assignment.levels.items()
     )
     return kronecker(pieces)
 
 
-def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
+def stated_means(assignment: Assignment, settings: PowerSettings) -> np.ndarray:
     if settings.effects and settings.means:
         raise FlorpError("Give either {--effects} or {--means}, not both.", code="effects_and_means")
-    labels = layout.labels
+    labels = assignment.labels
     means = np.zeros(len(labels))
     for label, mean in settings.means.items():
         if label not in labels:
@@ -108,9 +112,11 @@ def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
         means[labels.index(label)] = mean
     seen = set()
     for key, size in settings.effects.items():
-        term = frozenset([key] if key in layout.levels else map(str.strip, key.replace("*", ":").split(":")))
-        if not term <= set(layout.levels):
-            known = map(":".join, all_terms(list(layout.levels)))
+        term = frozenset(
+            [key] if key in assignment.levels else map(str.strip, key.replace("*", ":").split(":"))
+        )
+        if not term <= set(assignment.levels):
+            known = map(":".join, all_terms(list(assignment.levels)))
             raise FlorpError(
                 "The design has no term '{key}'. {hint}",
                 code="no_such_term",
@@ -124,7 +130,7 @@ def stated_means(layout: Layout, settings: PowerSettings) -> np.ndarray:
         seen.add(term)
         pieces = (
             np.linspace(-0.5, 0.5, len(levels)) if name in term else np.ones(len(levels))
-            for name, levels in layout.levels.items()
+            for name, levels in assignment.levels.items()
         )
         means += size * kronecker(pieces)
     return means

@@ -17,8 +17,8 @@ from analysis.messages import Message, joined, setting
 from analysis.mixed.defaults.default_formula import DefaultModel, all_terms, default_model
 from analysis.mixed.defaults.simplify import written
 from analysis.mixed.inference.repetitions import repeat
+from analysis.power.assignment import Assignment
 from analysis.power.declaration import PowerSettings
-from analysis.power.assignment import Layout
 from analysis.power.pilot import pilot_population
 from analysis.power.population import Population, stated
 from analysis.power.presentation import curve, sentences
@@ -38,35 +38,35 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
     is_stated = bool(settings.effects or settings.means)
     piloted = not is_stated if settings.pilot is None else settings.pilot
     source = read_source(table, settings, context, piloted)
-    layout, family = source.layout, settings.family or source.outcome.family
-    if not layout.levels:
+    assignment, family = source.assignment, settings.family or source.outcome.family
+    if not assignment.levels:
         raise FlorpError(
             "The design has no factors, so no effect to detect. Name them with {--factors}.",
             code="no_factors",
         )
     if (piloted and source.pilot.table.empty) or not (piloted or is_stated):
-        example = ":".join(layout.levels)
+        example = ":".join(assignment.levels)
         raise FlorpError(
             "Power needs pilot judgments, or an effect stated in residual SDs: {--effects:{example}=0.5}.",
             code="no_effect_stated",
             example=example,
         )
     participants = sorted(set(settings.participants)) or _usual_sizes(source)
-    items = sorted(set(settings.items)) or [layout.item_count]
+    items = sorted(set(settings.items)) or [assignment.item_count]
     sizes = list(product(participants, items))
-    _check_sizes(layout, sizes, settings.simulations)
-    default = _default(layout, *sizes[-1])
+    _check_sizes(assignment, sizes, settings.simulations)
+    default = _default(assignment, *sizes[-1])
     # The smallest size is the one most likely to treat a group as fixed.
-    notes = dict.fromkeys([*_default(layout, *sizes[0]).notes, *default.notes])
+    notes = dict.fromkeys([*_default(assignment, *sizes[0]).notes, *default.notes])
     warnings = [*source.pilot.notes, *notes, *_unused_settings(table, settings, family, piloted)]
     estimated = None
     if piloted:
         population, estimated = pilot_population(source, family, settings, context, warnings)
     else:
-        population = stated(layout, default.slopes, family, len(source.outcome.order) or 7, settings)
+        population = stated(assignment, default.slopes, family, len(source.outcome.order) or 7, settings)
 
-    experiments = [Experiment(layout, population, *size) for size in sizes]
-    batch = int(np.clip(ROWS_PER_BATCH // layout.rows(*sizes[-1]), 1, 25))
+    experiments = [Experiment(assignment, population, *size) for size in sizes]
+    batch = int(np.clip(ROWS_PER_BATCH // assignment.rows(*sizes[-1]), 1, 25))
     runs = repeat(
         replicate,
         experiments,
@@ -82,7 +82,7 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
     )
     if estimated and not is_stated:
         sizes_found = {
-            ":".join(term): estimated.effect(layout, term) for term in all_terms(list(layout.levels))
+            ":".join(term): estimated.effect(assignment, term) for term in all_terms(list(assignment.levels))
         }
         power.insert(2, "pilot_effect", power["term"].map(sizes_found))
     needed = _needed(power, settings.target)
@@ -96,7 +96,7 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
             "target": settings.target,
             "seconds": time.perf_counter() - started,
         },
-        tables={"power": power, "needed": needed, "conditions": _conditions(layout, population)},
+        tables={"power": power, "needed": needed, "conditions": _conditions(assignment, population)},
         warnings=[*warnings, *_cautions(power, source.cycle, participants)],
         figures={"curve": curve(power, settings.target)},
         settings={
@@ -104,11 +104,11 @@ def run(table: pd.DataFrame, settings: PowerSettings, context: Context) -> Resul
             "items": items,
             "family": family,
             "pilot": piloted,
-            "factors": list(layout.levels),
+            "factors": list(assignment.levels),
         },
     )
     result.references = cite(perugini2014="pilot_effect" in result.tables["power"] and settings.cautious)
-    result.paragraph = " ".join(sentences(result, settings, layout.levels))
+    result.paragraph = " ".join(sentences(result, settings, assignment.levels))
     return result
 
 
@@ -143,8 +143,8 @@ def _usual_sizes(source: Source) -> list[int]:
     return [step * multiple for multiple in range(1, 6)]
 
 
-def _check_sizes(layout: Layout, sizes: list[tuple[int, int]], simulations: int) -> None:
-    if (rows := layout.rows(*sizes[-1])) > MAX_ROWS:
+def _check_sizes(assignment: Assignment, sizes: list[tuple[int, int]], simulations: int) -> None:
+    if (rows := assignment.rows(*sizes[-1])) > MAX_ROWS:
         raise FlorpError(
             "The largest experiment has {rows:,} judgments, and the limit is {max_rows:,}.",
             code="too_many_rows",
@@ -158,8 +158,10 @@ def _check_sizes(layout: Layout, sizes: list[tuple[int, int]], simulations: int)
             total=total,
             max_simulations=MAX_SIMULATIONS,
         )
-    smallest = layout.assign(*sizes[0])
-    if smallest["cell"].nunique() < layout.trials["cell"].nunique() or len(smallest) <= 2 * len(layout.cells):
+    smallest = assignment.assign(*sizes[0])
+    if smallest["cell"].nunique() < assignment.trials["cell"].nunique() or len(smallest) <= 2 * len(
+        assignment.cells
+    ):
         raise FlorpError(
             "{participants} participants and {items} items are too few for the conditions. Try more.",
             code="sample_too_small",
@@ -168,20 +170,22 @@ def _check_sizes(layout: Layout, sizes: list[tuple[int, int]], simulations: int)
         )
 
 
-def _default(layout: Layout, participants: int, items: int) -> DefaultModel:
-    return default_model(layout.table(layout.assign(participants, items)), "response", list(layout.levels))
+def _default(assignment: Assignment, participants: int, items: int) -> DefaultModel:
+    return default_model(
+        assignment.table(assignment.assign(participants, items)), "response", list(assignment.levels)
+    )
 
 
 def _tally(experiment: Experiment, runs: list[Replication], alpha: float) -> pd.DataFrame:
     """Compute each term's power. A replication without a test counts as not significant."""
-    layout, rows, count = experiment.layout, [], len(runs)
-    for index, term in enumerate(all_terms(list(layout.levels))):
+    assignment, rows, count = experiment.assignment, [], len(runs)
+    for index, term in enumerate(all_terms(list(assignment.levels))):
         p = np.array([run.p[index] if run.p else np.nan for run in runs])
         found = int((p < alpha).sum())
         rows.append(
             {
                 "term": ":".join(term),
-                "effect": experiment.population.effect(layout, term),
+                "effect": experiment.population.effect(assignment, term),
                 "participants": experiment.participants,
                 "items": experiment.items,
                 "power": found / count,
@@ -205,10 +209,15 @@ def _needed(power: pd.DataFrame, target: float) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["term", "items", "participants"]).astype({"participants": "Int64"})
 
 
-def _conditions(layout: Layout, population: Population) -> pd.DataFrame:
+def _conditions(assignment: Assignment, population: Population) -> pd.DataFrame:
     sds = {f"{group}_sd": np.linalg.norm(root, axis=1) for group, root in population.roots.items()}
     return pd.DataFrame(
-        {"condition": layout.labels, "mean": population.means, **sds, "residual_sd": population.residual_sd}
+        {
+            "condition": assignment.labels,
+            "mean": population.means,
+            **sds,
+            "residual_sd": population.residual_sd,
+        }
     )
 
 

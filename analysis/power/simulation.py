@@ -19,13 +19,13 @@ from analysis.mixed.formula.terms import label
 from analysis.mixed.formula.variables import Coding
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.wald import Wald
-from analysis.power.assignment import Layout
+from analysis.power.assignment import Assignment
 from analysis.power.population import Population
 
 
 @dataclass(frozen=True)
 class Experiment:
-    layout: Layout
+    assignment: Assignment
     population: Population
     participants: int
     items: int
@@ -44,11 +44,11 @@ def sum_coded_model(
 
 
 def replicate(experiment: Experiment, generators: list[np.random.Generator]) -> list[Replication]:
-    layout, population = experiment.layout, experiment.population
-    trials = layout.assign(experiment.participants, experiment.items)
+    assignment, population = experiment.assignment, experiment.population
+    trials = assignment.assign(experiment.participants, experiment.items)
     # These responses are placeholders. The model's matrices are built once and shared by all replications.
-    table = layout.table(trials).assign(response=np.arange(len(trials)) % 2)
-    default = default_model(table, "response", list(layout.levels))
+    table = assignment.table(trials).assign(response=np.arange(len(trials)) % 2)
+    default = default_model(table, "response", list(assignment.levels))
     model = sum_coded_model(table, default, population.family)
     simplifier, every = Simplifier(model), type_three(model)
     terms = [label(tuple(map(Name, term))) for term in all_terms(default.factors)]

@@ -1,4 +1,4 @@
-"""Reading the inputs of a power analysis: the layout of a study or pilot, and the pilot's rows."""
+"""Reading the inputs of a power analysis: who sees what in a study or pilot, and the pilot's rows."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from analysis.mixed.declaration import MixedSettings
 from analysis.mixed.defaults.default_formula import GROUPS
 from analysis.mixed.defaults.outcomes import Outcome
 from analysis.mixed.defaults.rows import Rows, choose_design
+from analysis.power.assignment import Assignment, make_assignment
 from analysis.power.declaration import PowerSettings
-from analysis.power.assignment import Layout, make_layout
 from analysis.prose import listed
 from analysis.rows.rows_to_analyse import keep_where
 
@@ -24,7 +24,7 @@ USUAL_QUOTA = 40
 
 @dataclass(frozen=True)
 class Source:
-    layout: Layout
+    assignment: Assignment
     outcome: Outcome
     quota: int
     """The number of participants on which the default sample sizes are based."""
@@ -70,13 +70,13 @@ def read_source(table: pd.DataFrame, settings: PowerSettings, context: Context, 
             factors=listed(design.factors),
         )
     if study:
-        layout = make_layout(targets["list"], targets, design.factors)
+        assignment = make_assignment(targets["list"], targets, design.factors)
         return Source(
-            layout, outcome, study.participants_per_list * study.list_count, layout.list_count, rows
+            assignment, outcome, study.participants_per_list * study.list_count, assignment.list_count, rows
         )
     # Without a study, treat the stimuli that each pilot participant saw as a list.
-    layout = make_layout(targets["participant"], targets, design.factors).without_repeated_lists()
+    assignment = make_assignment(targets["participant"], targets, design.factors).without_repeated_lists()
     people = targets["participant"].nunique()
     # If most people saw a unique selection, every number of participants is equally balanced.
-    cycle = layout.list_count if 2 * layout.list_count <= people else 1
-    return Source(layout, outcome, max(people, USUAL_QUOTA), cycle, rows)
+    cycle = assignment.list_count if 2 * assignment.list_count <= people else 1
+    return Source(assignment, outcome, max(people, USUAL_QUOTA), cycle, rows)

@@ -11,7 +11,7 @@ from analysis.formats.ibex.answers import is_converted
 from analysis.messages import Message
 from analysis.mixed.formula.variables import sort_levels
 from analysis.reading_times.declaration import TEXT_COLUMNS, ReadingTimesSettings
-from analysis.reading_times.table_columns import Layout
+from analysis.reading_times.table_columns import TableColumns
 from analysis.rows.rows_to_analyse import is_judgments_table
 
 ONE_CONDITION = "all"
@@ -20,7 +20,7 @@ YES_OR_NO = {"yes": 1.0, "y": 1.0, "correct": 1.0, "no": 0.0, "n": 0.0, "incorre
 
 
 @dataclass(frozen=True)
-class Readings:
+class ChunkTimes:
     chunks: pd.DataFrame
     """A row for each chunk read: `trial`, `element` (from 1), `text`, `region`, `rt_ms`, `choice` (1 or 0 in
     a maze), the flags `excluded`, `repeat`, `timed_out` and `away`, and the trial's columns."""
@@ -31,7 +31,7 @@ class Readings:
     """By target trial, the level of each factor."""
     rows: pd.DataFrame
     """The table's own row for each of `chunks`."""
-    layout: Layout
+    table_columns: TableColumns
 
     @property
     def is_maze(self) -> bool:
@@ -43,18 +43,20 @@ class Readings:
         return list(dict.fromkeys(self.trials["condition"][cells.index]))
 
 
-def read_readings(layout: Layout, settings: ReadingTimesSettings, notes: list[str]) -> Readings:
-    every = layout.rows[layout.rows[layout.person].notna()]
-    rows = every[layout.is_chunk[every.index]]
-    trial_of = _number_trials(every, rows, layout)
+def read_chunk_times(
+    table_columns: TableColumns, settings: ReadingTimesSettings, notes: list[str]
+) -> ChunkTimes:
+    every = table_columns.rows[table_columns.rows[table_columns.person].notna()]
+    rows = every[table_columns.is_chunk[every.index]]
+    trial_of = _number_trials(every, rows, table_columns)
     trial = trial_of[rows.index]
     text = first_present(rows, *TEXT_COLUMNS)
     columns = {
         "trial": trial,
-        "element": _elements(rows, trial, layout),
+        "element": _elements(rows, trial, table_columns),
         "text": as_labels(rows[text]) if text else pd.Series(None, rows.index, dtype="str"),
         "region": as_labels(rows["region"]).str.strip() if "region" in rows else None,
-        "rt_ms": as_numbers(rows[layout.time], notes),
+        "rt_ms": as_numbers(rows[table_columns.time], notes),
         "choice": _choices(rows, trial, settings),
         "excluded": _flags(rows, "excluded") == 1,
         "repeat": _numbers(rows, "times_shown") > 1,
@@ -63,42 +65,51 @@ def read_readings(layout: Layout, settings: ReadingTimesSettings, notes: list[st
     }
     chunks = pd.DataFrame(columns).reset_index(drop=True)
     firsts = rows[~trial.duplicated()]
-    numbers, is_target = trial[firsts.index].to_numpy(), layout.is_target[firsts.index]
-    design = _design(firsts[is_target], layout.factors, settings.order, notes).set_axis(numbers[is_target])
+    numbers, is_target = trial[firsts.index].to_numpy(), table_columns.is_target[firsts.index]
+    design = _design(firsts[is_target], table_columns.factors, settings.order, notes).set_axis(
+        numbers[is_target]
+    )
     trials = pd.DataFrame(
         {
-            "participant": as_labels(firsts[layout.person]),
-            "item": as_labels(firsts[layout.item]).fillna(""),
+            "participant": as_labels(firsts[table_columns.person]),
+            "item": as_labels(firsts[table_columns.item]).fillna(""),
             "is_target": is_target,
-            "order": _trial_order(firsts, layout),
+            "order": _trial_order(firsts, table_columns),
         }
     ).set_axis(numbers)
     joined = ["/".join(levels) or ONE_CONDITION for levels in design.to_numpy()]
     trials["condition"] = pd.Series(joined, design.index, dtype="str")
-    answers = _comprehension(every, layout, trial_of, settings, chunks["choice"].notna().any(), notes)
+    answers = _comprehension(every, table_columns, trial_of, settings, chunks["choice"].notna().any(), notes)
     trials[["asked", "right"]] = answers.agg(["count", "sum"]).reindex(trials.index, fill_value=0)
-    return Readings(chunks.join(trials, on="trial"), trials, design, rows, layout)
+    return ChunkTimes(chunks.join(trials, on="trial"), trials, design, rows, table_columns)
 
 
-def _number_trials(every: pd.DataFrame, chunks: pd.DataFrame, layout: Layout) -> pd.Series:
+def _number_trials(every: pd.DataFrame, chunks: pd.DataFrame, table_columns: TableColumns) -> pd.Series:
     """Each row's trial. In a plain table, take as few columns as tell the trials apart, since the rows of
     questions may lack the others."""
-    element = layout.element or "region"
+    element = table_columns.element or "region"
     if is_judgments_table(every) and {"participation", "position"} <= set(every):
         tried = [["participation", "position"]]
     elif is_converted(every) and "trial" in every:
         tried = [["participation", "trial"]]
     else:
-        usual = [layout.person, *(name for name in ("participation", "trial") if name in every), layout.item]
+        usual = [
+            table_columns.person,
+            *(name for name in ("participation", "trial") if name in every),
+            table_columns.item,
+        ]
         further = [
-            *layout.factors,
+            *table_columns.factors,
             *(name for name in ("condition", "kind", "type", "block") if name in every),
         ]
         tried = [list(dict.fromkeys([*usual, *further[:count]])) for count in range(len(further) + 1)]
     for keys in tried:
         trials = every.groupby(keys, sort=False, dropna=False, observed=True).ngroup()
         again = pd.DataFrame({"trial": trials[chunks.index], "element": chunks[element]}).duplicated()
-        is_mixed = layout.factors and chunks.groupby(trials)[layout.factors].nunique().max(axis=None) > 1
+        is_mixed = (
+            table_columns.factors
+            and chunks.groupby(trials)[table_columns.factors].nunique().max(axis=None) > 1
+        )
         if not (again.any() or is_mixed):
             return trials
     raise FlorpError(
@@ -111,27 +122,27 @@ def _number_trials(every: pd.DataFrame, chunks: pd.DataFrame, layout: Layout) ->
     )
 
 
-def _elements(rows: pd.DataFrame, trial: pd.Series, layout: Layout) -> pd.Series:
-    if layout.element is None:
+def _elements(rows: pd.DataFrame, trial: pd.Series, table_columns: TableColumns) -> pd.Series:
+    if table_columns.element is None:
         return trial.groupby(trial).cumcount() + 1
-    numbers = as_numbers(rows[layout.element])
+    numbers = as_numbers(rows[table_columns.element])
     if (wrong := (numbers % 1 != 0) | (numbers.abs() > 1e6)).any():
         raise FlorpError(
             "Row {row} of '{column}' holds '{cell}', which is no chunk's number. Correct it, or name another "
             "column with {--element}.",
             code="not_a_chunk_number",
             row=wrong.idxmax(),
-            column=layout.element,
-            cell=rows[layout.element][wrong.idxmax()],
+            column=table_columns.element,
+            cell=rows[table_columns.element][wrong.idxmax()],
         )
     # Ibex's maze counts from 0.
     return numbers.astype(int) + int(numbers.min() == 0)
 
 
-def _trial_order(firsts: pd.DataFrame, layout: Layout) -> pd.Series:
+def _trial_order(firsts: pd.DataFrame, table_columns: TableColumns) -> pd.Series:
     name = first_present(firsts, "position" if is_judgments_table(firsts) else "trial")
     numbers = pd.to_numeric(firsts[name], errors="coerce") if name else pd.Series(np.nan, firsts.index)
-    return numbers.groupby(firsts[layout.person]).rank()
+    return numbers.groupby(firsts[table_columns.person]).rank()
 
 
 def _design(targets: pd.DataFrame, factors: list[str], order: list[str], notes: list[str]) -> pd.DataFrame:
@@ -188,14 +199,14 @@ def _choices(rows: pd.DataFrame, trial: pd.Series, settings: ReadingTimesSetting
 
 def _comprehension(
     every: pd.DataFrame,
-    layout: Layout,
+    table_columns: TableColumns,
     trial: pd.Series,
     settings: ReadingTimesSettings,
     is_maze: bool,
     notes: list[str],
 ) -> "pd.api.typing.SeriesGroupBy":
     """Whether each question was answered rightly, grouped by trial."""
-    is_chunk = layout.is_chunk[every.index]
+    is_chunk = table_columns.is_chunk[every.index]
     questions, chunks = every[~is_chunk], every[is_chunk]
     # In an export, a column `question_correct` is the items' own, and may well hold the right answer.
     usual = ["correct"] if is_judgments_table(every) else ["question_correct", "correct"]

@@ -19,8 +19,8 @@ from analysis.mixed.formula.matrices import independent_columns
 from analysis.mixed.formula.terms import parse_formula
 from analysis.mixed.inference.wald import Wald
 from analysis.prose import listed
+from analysis.reading_times.chunk_times import ChunkTimes
 from analysis.reading_times.models import in_ms
-from analysis.reading_times.chunk_times import Readings
 from analysis.reading_times.regions import Regions
 
 SPILLING = ("length", "frequency", "surprisal")
@@ -34,12 +34,12 @@ class Covariates:
     values: pd.DataFrame
     """By chunk, a centred column for each row of `table`."""
     covariance: np.ndarray
-    """Of the slopes."""
+    """The covariance matrix of the covariates' slopes."""
     fit: Fit
 
 
 def fit_covariates(
-    readings: Readings,
+    chunk_times: ChunkTimes,
     predictors: pd.DataFrame,
     regions: Regions,
     kept: pd.Series,
@@ -47,9 +47,9 @@ def fit_covariates(
     tick: Callable[[], None],
     notes: list[str],
 ) -> Covariates:
-    chunks = readings.chunks
+    chunks = chunk_times.chunks
     tested = regions.members[regions.members["region"].isin(regions.tested)]
-    _refuse_gaps(readings, predictors, kept & chunks.index.isin(tested["chunk"]))
+    _refuse_gaps(chunk_times, predictors, kept & chunks.index.isin(tested["chunk"]))
     usable = kept & predictors.notna().all(axis="columns")
     values, unknown = _with_lags(chunks, predictors, usable, spillover)
     others = pd.concat([_cells(chunks, tested, usable), unknown], axis="columns")[usable]
@@ -75,7 +75,7 @@ def fit_covariates(
         axis="columns",
     )
     fixed = " + ".join(table.columns)
-    table = table.assign(log_rt=np.log(chunks["rt_ms"][usable]), **_groups(readings, usable))
+    table = table.assign(log_rt=np.log(chunks["rt_ms"][usable]), **_groups(chunk_times, usable))
     formula = parse_formula(" + ".join([f"log_rt ~ {fixed}", *_random_terms(table, slopes)]))
     fit = estimate(build_model(table, formula, "gaussian"), tick=tick)
     if not fit.converged:
@@ -87,14 +87,14 @@ def fit_covariates(
     return Covariates(found, values, weights @ fit.covariance @ weights.T, fit)
 
 
-def _refuse_gaps(readings: Readings, predictors: pd.DataFrame, needed: pd.Series) -> None:
+def _refuse_gaps(chunk_times: ChunkTimes, predictors: pd.DataFrame, needed: pd.Series) -> None:
     for name, values in predictors.items():
         if (missing := needed & values.isna()).any():
             raise FlorpError(
                 "Row {row} has no {name}, and neither have {count:,} other chunks of the regions. Supply "
                 "them, or leave that covariate out.",
                 code="missing_covariate",
-                row=readings.rows.index[missing.idxmax()],
+                row=chunk_times.rows.index[missing.idxmax()],
                 name=name,
                 count=missing.sum() - 1,
             )
@@ -131,8 +131,8 @@ def _cells(chunks: pd.DataFrame, tested: pd.DataFrame, usable: pd.Series) -> pd.
     return pd.concat([chunks[[]], *columns], axis="columns")
 
 
-def _groups(readings: Readings, usable: pd.Series) -> dict[str, pd.Series]:
-    chunks = readings.chunks[usable]
+def _groups(chunk_times: ChunkTimes, usable: pd.Series) -> dict[str, pd.Series]:
+    chunks = chunk_times.chunks[usable]
     sentence = ["is_target", "item", "condition"]
     keys = {"participant": ["participant"], "item": sentence[:2], "word": [*sentence, "element", "text"]}
     return {name: chunks.groupby(columns, dropna=False).ngroup() for name, columns in keys.items()}

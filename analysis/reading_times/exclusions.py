@@ -8,8 +8,8 @@ import pandas as pd
 
 from analysis.errors import FlorpError
 from analysis.prose import percent
+from analysis.reading_times.chunk_times import ChunkTimes
 from analysis.reading_times.declaration import Limits, ReadingTimesSettings
-from analysis.reading_times.chunk_times import Readings
 
 MOST_TRIMMED = 0.25
 """If a usual limit would take more than this share of the times, it does not suit the task or the unit."""
@@ -22,16 +22,16 @@ class Rule(NamedTuple):
     unit: str
     """What it leaves out: participant, trial or time."""
     words: str
-    """Follows the unit in a sentence."""
-    fails: Callable[[Readings, pd.Series], pd.Series]
+    """The clause after the unit in a paper, such as 'under 100 ms'."""
+    fails: Callable[[ChunkTimes, pd.Series], pd.Series]
     """Marks the chunks that fail, given those that are kept so far."""
     is_chosen: bool = True
     """False for a rule that always holds, which a paper mentions only if it applied."""
 
 
 def rules(limits: Limits) -> Iterator[Rule]:
-    def flag(name: str) -> Callable[[Readings, pd.Series], pd.Series]:
-        return lambda readings, _: readings.chunks[name]
+    def flag(name: str) -> Callable[[ChunkTimes, pd.Series], pd.Series]:
+        return lambda chunk_times, _: chunk_times.chunks[name]
 
     yield Rule("excluded", "time", "that the study's own rules excluded", flag("excluded"), False)
     if least := limits.min_accuracy:
@@ -62,11 +62,11 @@ def rules(limits: Limits) -> Iterator[Rule]:
         yield Rule("max_sd", "time", words, lambda each, kept: _deviations(each, kept) > sds)
 
 
-def exclude(readings: Readings, settings: ReadingTimesSettings) -> tuple[pd.Series, pd.DataFrame]:
+def exclude(chunk_times: ChunkTimes, settings: ReadingTimesSettings) -> tuple[pd.Series, pd.DataFrame]:
     """Return which chunks are kept, and what each rule took from the target trials, in turn."""
-    chunks = readings.chunks
+    chunks = chunk_times.chunks
     kept, is_target, counts = pd.Series(True, chunks.index), chunks["is_target"], []
-    has_questions, is_maze = bool(chunks["asked"].any()), readings.is_maze
+    has_questions, is_maze = bool(chunks["asked"].any()), chunk_times.is_maze
     applies = {"comprehension": has_questions, "wrong_answer": has_questions}
     applies |= {"maze_accuracy": is_maze, "wrong_choice": is_maze}
 
@@ -78,7 +78,7 @@ def exclude(readings: Readings, settings: ReadingTimesSettings) -> tuple[pd.Seri
     for rule in rules(settings.limits):
         if not applies.get(rule.name, True):
             continue
-        kept &= ~rule.fails(readings, kept)
+        kept &= ~rule.fails(chunk_times, kept)
         lost = before - sizes()
         place = ["participant", "trial", "time"].index(rule.unit)
         if rule.is_chosen or lost.any():
@@ -106,20 +106,20 @@ def _refuse_unsuited_limit(rule: Rule, share: float) -> None:
         )
 
 
-def _comprehension(readings: Readings) -> pd.Series:
-    totals = readings.trials.groupby("participant")[["right", "asked"]].sum()
+def _comprehension(chunk_times: ChunkTimes) -> pd.Series:
+    totals = chunk_times.trials.groupby("participant")[["right", "asked"]].sum()
     shares = (totals["right"] / totals["asked"]).where(totals["asked"] >= FEWEST_ANSWERS)
-    return readings.chunks["participant"].map(shares)
+    return chunk_times.chunks["participant"].map(shares)
 
 
-def _maze_accuracy(readings: Readings) -> pd.Series:
-    # The first word has no real rival.
-    chunks = readings.chunks
+def _maze_accuracy(chunk_times: ChunkTimes) -> pd.Series:
+    # The first word's distractor is x-x-x, so it does not count.
+    chunks = chunk_times.chunks
     choices = chunks["choice"].where(chunks["element"] > 1).groupby(chunks["participant"])
     return choices.transform("mean").where(choices.transform("count") >= FEWEST_ANSWERS)
 
 
-def _deviations(readings: Readings, kept: pd.Series) -> pd.Series:
-    logs = np.log(readings.chunks["rt_ms"].where(kept))
-    own = logs.groupby(readings.chunks["participant"])
+def _deviations(chunk_times: ChunkTimes, kept: pd.Series) -> pd.Series:
+    logs = np.log(chunk_times.chunks["rt_ms"].where(kept))
+    own = logs.groupby(chunk_times.chunks["participant"])
     return ((logs - own.transform("mean")) / own.transform("std")).abs()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.reading_times.chunk_times import Readings
+from analysis.reading_times.chunk_times import ChunkTimes
 from analysis.reading_times.regions import Regions
 from analysis.results import Figure
 
@@ -14,9 +14,9 @@ MOST_EXAMPLES, LONGEST_LABEL = 4, 24
 LINE_POINTS, INCHES_A_LETTER, LEGEND_MARK_INCHES = 13, 0.075, 0.75
 
 
-def times_figure(means: pd.DataFrame, readings: Readings, regions: Regions, is_within: bool) -> Figure:
-    conditions = [name for name in readings.conditions if name in set(means["condition"])]
-    example = _example(readings, regions, conditions[:MOST_EXAMPLES])
+def times_figure(means: pd.DataFrame, chunk_times: ChunkTimes, regions: Regions, is_within: bool) -> Figure:
+    conditions = [name for name in chunk_times.conditions if name in set(means["condition"])]
+    example = _example(chunk_times, regions, conditions[:MOST_EXAMPLES])
     letters = [
         max(len(name), *(len(words.get(name, "")) for words in [{}, *example.values()]))
         for name in regions.shown
@@ -32,9 +32,9 @@ def times_figure(means: pd.DataFrame, readings: Readings, regions: Regions, is_w
     return Figure(caption, partial(_draw, means, conditions, places, widths, regions.tested, example), size)
 
 
-def _example(readings: Readings, regions: Regions, conditions: list[str]) -> dict[str, dict[str, str]]:
+def _example(chunk_times: ChunkTimes, regions: Regions, conditions: list[str]) -> dict[str, dict[str, str]]:
     """For each condition, the words at each region of one trial, from one item as far as possible."""
-    words = regions.members.join(readings.chunks.drop(columns="region"), on="chunk").dropna(subset="text")
+    words = regions.members.join(chunk_times.chunks.drop(columns="region"), on="chunk").dropna(subset="text")
     fullest = words.groupby(["item", "condition", "trial"], sort=False).size().reset_index(name="words")
     fullest = fullest.sort_values("words", ascending=False, kind="stable").drop_duplicates(
         ["item", "condition"]

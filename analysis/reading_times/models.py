@@ -12,7 +12,7 @@ from scipy.special import stdtr, stdtrit
 
 from analysis.errors import FlorpError
 from analysis.mixed.defaults.default_formula import DefaultModel, all_terms, default_model
-from analysis.mixed.defaults.simplify import Simplifier, Step
+from analysis.mixed.defaults.simplify import Attempt, Simplifier
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.fit.model import build_model
 from analysis.mixed.formula.matrices import kronecker
@@ -35,7 +35,7 @@ class Contrast(NamedTuple):
     pairs: tuple[tuple[str, str], ...]
     """For each of the term's factors, a level and the later one that is subtracted from it."""
     weights: np.ndarray
-    """On the conditions."""
+    """The contrast's weight on each condition."""
 
     @property
     def words(self) -> str:
@@ -52,7 +52,7 @@ class RegionModel:
     region: str
     rows: pd.DataFrame
     default: DefaultModel
-    steps: list[Step]
+    steps: list[Attempt]
     effects: pd.DataFrame
 
     @property

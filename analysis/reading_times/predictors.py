@@ -9,8 +9,8 @@ from analysis.base import Context
 from analysis.columns import as_labels, as_numbers, first_present
 from analysis.errors import FlorpError, suggestion
 from analysis.prose import some
+from analysis.reading_times.chunk_times import ChunkTimes
 from analysis.reading_times.declaration import ELEMENT_COLUMNS, TEXT_COLUMNS, ReadingTimesSettings
-from analysis.reading_times.chunk_times import Readings
 from analysis.word_frequencies import language_of, words_in, zipf
 
 UNITS = {
@@ -23,18 +23,18 @@ UNITS = {
 
 
 def predictors(
-    readings: Readings, models: pd.DataFrame, settings: ReadingTimesSettings, context: Context
+    chunk_times: ChunkTimes, models: pd.DataFrame, settings: ReadingTimesSettings, context: Context
 ) -> pd.DataFrame:
     """A column for each covariate, and a row for each chunk. `models` holds the language models' rows."""
-    chunks, rows, columns = readings.chunks, readings.rows, {}
+    chunks, rows, columns = chunk_times.chunks, chunk_times.rows, {}
     for name in settings.all_covariates:
         is_elsewhere = name == "surprisal" and (settings.surprisal_table or settings.model)
         if name in ("position", "trial"):
             columns[name] = chunks["element" if name == "position" else "order"].astype(float)
-        elif is_own_column(readings, name) and not is_elsewhere:
+        elif is_own_column(chunk_times, name) and not is_elsewhere:
             columns[name] = as_numbers(rows[name]).set_axis(chunks.index)
         elif name == "surprisal":
-            columns[name] = _surprisal(readings, context.tables.get("surprisal_table", models), settings)
+            columns[name] = _surprisal(chunk_times, context.tables.get("surprisal_table", models), settings)
         elif name in UNITS:
             columns[name] = _of_the_words(chunks["text"], name, settings.language)
         else:
@@ -53,8 +53,8 @@ def predictors(
     return pd.DataFrame(columns)
 
 
-def is_own_column(readings: Readings, name: str) -> bool:
-    return name not in ("position", "trial") and bool(first_present(readings.rows, name))
+def is_own_column(chunk_times: ChunkTimes, name: str) -> bool:
+    return name not in ("position", "trial") and bool(first_present(chunk_times.rows, name))
 
 
 def _of_the_words(texts: pd.Series, name: str, language: str | None) -> pd.Series:
@@ -69,7 +69,7 @@ def _of_the_words(texts: pd.Series, name: str, language: str | None) -> pd.Serie
     return texts.map(dict(zip(distinct, values, strict=True))).astype(float)
 
 
-def _surprisal(readings: Readings, other: pd.DataFrame, settings: ReadingTimesSettings) -> pd.Series:
+def _surprisal(chunk_times: ChunkTimes, other: pd.DataFrame, settings: ReadingTimesSettings) -> pd.Series:
     """Look each chunk up in a model's rows or in a second table."""
     element = first_present(other, *filter(None, [settings.element, *ELEMENT_COLUMNS]))
     if not (element and first_present(other, "surprisal", "score")):
@@ -79,7 +79,7 @@ def _surprisal(readings: Readings, other: pd.DataFrame, settings: ReadingTimesSe
             code="no_surprisal",
         )
     other = _one_model(other[other[element].notna()], settings.model)
-    rows, keys = readings.rows, _shared_keys(readings, other)
+    rows, keys = chunk_times.rows, _shared_keys(chunk_times, other)
     numbers = as_numbers(other[element])
     theirs = pd.DataFrame({key: as_labels(other[key]).fillna("") for key in keys})
     theirs["element"] = numbers + int(numbers.min() == 0)
@@ -97,9 +97,9 @@ def _surprisal(readings: Readings, other: pd.DataFrame, settings: ReadingTimesSe
             keys=", ".join(keys),
         )
     ours = pd.DataFrame({key: as_labels(rows[key]).fillna("").to_numpy() for key in keys})
-    ours["element"] = readings.chunks["element"].astype(float)
+    ours["element"] = chunk_times.chunks["element"].astype(float)
     found = ours.merge(theirs.drop_duplicates([*keys, "element"]), "left", [*keys, "element"])
-    pairs = pd.DataFrame({"ours": readings.chunks["text"], "theirs": found["their_text"]}).dropna()
+    pairs = pd.DataFrame({"ours": chunk_times.chunks["text"], "theirs": found["their_text"]}).dropna()
     for at, one, another in pairs.drop_duplicates().itertuples():
         if words_in(one.casefold()) != words_in(another.casefold()):
             raise FlorpError(
@@ -129,23 +129,25 @@ def _one_model(other: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
     return other if wanted is None else other[other["model"] == wanted]
 
 
-def _shared_keys(readings: Readings, other: pd.DataFrame) -> list[str]:
+def _shared_keys(chunk_times: ChunkTimes, other: pd.DataFrame) -> list[str]:
     """The columns that say, in both tables, which sentence a chunk is from."""
-    layout = readings.layout
+    table_columns = chunk_times.table_columns
 
     def shared(*names: str) -> list[str]:
-        return [name for name in dict.fromkeys(names) if name in readings.rows and first_present(other, name)]
+        return [
+            name for name in dict.fromkeys(names) if name in chunk_times.rows and first_present(other, name)
+        ]
 
     if shared("stimulus"):
         # A model need not read a new version again, if the sentences are the same.
         has_versions = shared("version") and other["version"].nunique() > 1
         return shared("stimulus", "question", *(["version"] if has_versions else []))
-    if keys := shared(layout.item) and shared(layout.item, "condition", *layout.factors):
+    if keys := shared(table_columns.item) and shared(table_columns.item, "condition", *table_columns.factors):
         return keys
     if keys := shared("sentence"):
         return keys
     raise FlorpError(
         "The table of surprisals needs the column '{item}' and the conditions' columns, or 'sentence'.",
         code="no_shared_keys",
-        item=layout.item,
+        item=table_columns.item,
     )

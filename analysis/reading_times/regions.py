@@ -10,8 +10,8 @@ from analysis.columns import lookalikes
 from analysis.errors import FlorpError, suggestion
 from analysis.messages import Message
 from analysis.prose import listed
+from analysis.reading_times.chunk_times import ChunkTimes
 from analysis.reading_times.declaration import ReadingTimesSettings
-from analysis.reading_times.chunk_times import Readings
 
 MOST_TESTED, MOST_SHOWN = 40, 18
 LEAST_COVERED = 0.5
@@ -29,8 +29,8 @@ class Regions:
     named: list[str]
 
 
-def find_regions(readings: Readings, settings: ReadingTimesSettings, notes: list[str]) -> Regions:
-    chunks = readings.chunks[readings.chunks["is_target"]]
+def find_regions(chunk_times: ChunkTimes, settings: ReadingTimesSettings, notes: list[str]) -> Regions:
+    chunks = chunk_times.chunks[chunk_times.chunks["is_target"]]
     chunks = chunks.assign(region=_given(chunks, settings.regions) if settings.regions else chunks["region"])
     chunks = chunks[["trial", "element", "item", "condition", "region"]].reset_index(names="chunk")
     notes += lookalikes(chunks["region"])
@@ -67,7 +67,9 @@ def find_regions(readings: Readings, settings: ReadingTimesSettings, notes: list
             hint=suggestion(settings.critical, order),
         )
     tested = (
-        [name for name in order if name in (*tested, settings.critical)] if readings.layout.factors else []
+        [name for name in order if name in (*tested, settings.critical)]
+        if chunk_times.table_columns.factors
+        else []
     )
     _refuse_too_many(len(tested), "regions" if named else "positions")
     if tested and not named:
@@ -168,14 +170,14 @@ def _nearest(order: list[str], wanted: list[str]) -> list[str]:
     return [order[at] for at in sorted(by_distance[: max(MOST_SHOWN, len(places))])]
 
 
-def region_times(readings: Readings, regions: Regions, kept: pd.Series) -> pd.DataFrame:
+def region_times(chunk_times: ChunkTimes, regions: Regions, kept: pd.Series) -> pd.DataFrame:
     """A row for each trial and region, with its mean time a chunk. A region counts only if it is whole."""
-    chunks = regions.members.join(readings.chunks.drop(columns="region"), on="chunk")
+    chunks = regions.members.join(chunk_times.chunks.drop(columns="region"), on="chunk")
     chunks["kept"] = kept[chunks["chunk"]].to_numpy()
     times = chunks.groupby(["region", "trial"], sort=False).agg(
         rt_ms=("rt_ms", "mean"), chunks=("kept", "size"), kept=("kept", "sum")
     )
-    times = times.reset_index().join(readings.trials[["participant", "item", "condition"]], on="trial")
+    times = times.reset_index().join(chunk_times.trials[["participant", "item", "condition"]], on="trial")
     # A maze that ends at an error leaves no rows for the rest of a region.
     whole = times.groupby(["region", "item", "condition"])["chunks"].transform("max")
-    return times[times["kept"] == (whole if readings.is_maze else times["chunks"])].drop(columns="kept")
+    return times[times["kept"] == (whole if chunk_times.is_maze else times["chunks"])].drop(columns="kept")

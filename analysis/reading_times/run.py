@@ -17,21 +17,21 @@ from analysis.mixed.defaults.simplify import written
 from analysis.mixed.output.methods_paragraph import references
 from analysis.prose import listed
 from analysis.reading_times import paragraph, summaries
+from analysis.reading_times.chunk_times import ChunkTimes, read_chunk_times
 from analysis.reading_times.covariates import Covariates, fit_covariates
 from analysis.reading_times.declaration import ReadingTimesSettings
 from analysis.reading_times.exclusions import exclude
 from analysis.reading_times.figure import times_figure
-from analysis.reading_times.table_columns import find_layout
 from analysis.reading_times.models import LOG_TIME, RegionModel, contrasts, corrected, fit_region
 from analysis.reading_times.power import simulate_power
 from analysis.reading_times.predictors import UNITS, is_own_column, predictors
-from analysis.reading_times.chunk_times import Readings, read_readings
 from analysis.reading_times.regions import Regions, find_regions, region_times
+from analysis.reading_times.table_columns import find_columns
 from analysis.references import cite
 from analysis.results import Result
-from analysis.rows.misses import count_misses, said_of_misses
-from analysis.rows.second_participations import without_second_participations
+from analysis.rows.misses import count_misses, miss_sentences
 from analysis.rows.rows_to_analyse import NothingToAnalyse, is_judgments_table
+from analysis.rows.second_participations import without_second_participations
 from analysis.rows.trials import is_miss
 
 UNFITTABLE = (
@@ -56,17 +56,19 @@ def _report(table: pd.DataFrame, settings: ReadingTimesSettings, context: Contex
     is_model = _is_models_row(table)
     if is_model.all():
         raise NothingToAnalyse("Only language models have read the sentences so far.", code="no_judgments")
-    people = without_second_participations(table[~is_model], [*context.where, *settings.named_columns()], notes)
-    readings = read_readings(find_layout(people, settings, context, notes), settings, notes)
-    kept, exclusions = exclude(readings, settings)
-    regions = find_regions(readings, settings, notes)
-    times = region_times(readings, regions, kept)
+    people = without_second_participations(
+        table[~is_model], [*context.where, *settings.named_columns()], notes
+    )
+    chunk_times = read_chunk_times(find_columns(people, settings, context, notes), settings, notes)
+    kept, exclusions = exclude(chunk_times, settings)
+    regions = find_regions(chunk_times, settings, notes)
+    times = region_times(chunk_times, regions, kept)
     covariates = None
     if settings.all_covariates:
-        values = predictors(readings, table[is_model], settings, context)
+        values = predictors(chunk_times, table[is_model], settings, context)
         tick = partial(context.progress, 0.05, "Fitting the covariates")
-        covariates = fit_covariates(readings, values, regions, kept, settings.spillover, tick, notes)
-    models = list(_fit_regions(readings, regions, times, covariates, context, notes))
+        covariates = fit_covariates(chunk_times, values, regions, kept, settings.spillover, tick, notes)
+    models = list(_fit_regions(chunk_times, regions, times, covariates, context, notes))
     effects = corrected(models, settings.critical)
     if (
         settings.critical is not None
@@ -79,15 +81,15 @@ def _report(table: pd.DataFrame, settings: ReadingTimesSettings, context: Contex
             why=notes[-1] if notes else "",
         )
     regions = replace(regions, tested=[model.region for model in models])
-    means = summaries.mean_times(times, regions.shown, readings.conditions)
-    accuracy = summaries.accuracy(readings, regions, kept)
-    counted = readings.chunks[kept & readings.chunks["is_target"]]
+    means = summaries.mean_times(times, regions.shown, chunk_times.conditions)
+    accuracy = summaries.accuracy(chunk_times, regions, kept)
+    counted = chunk_times.chunks[kept & chunk_times.chunks["is_target"]]
     if models:
         counted = counted[counted["trial"].isin(times["trial"][times["region"].isin(regions.tested)])]
     is_within = counted.groupby("participant")["condition"].nunique().median() > 1
     result = Result(
         summary={
-            "task": "maze" if readings.is_maze else "self-paced reading",
+            "task": "maze" if chunk_times.is_maze else "self-paced reading",
             "participants": counted["participant"].nunique(),
             "items": counted["item"].nunique(),
             "trials": counted["trial"].nunique(),
@@ -95,12 +97,12 @@ def _report(table: pd.DataFrame, settings: ReadingTimesSettings, context: Contex
             "regions": regions.tested,
         },
         tables={"effects": effects.drop(columns="tests"), "means": means, "accuracy": accuracy},
-        figures={"times": times_figure(means, readings, regions, is_within)},
+        figures={"times": times_figure(means, chunk_times, regions, is_within)},
         warnings=notes,
-        settings={"factors": readings.layout.factors},
+        settings={"factors": chunk_times.table_columns.factors},
     )
     result.tables |= {"exclusions": exclusions, "models": _models_table(models)}
-    result.method += _missed_texts(readings)
+    result.method += _missed_texts(chunk_times)
     result.method += paragraph.sample(result.summary, exclusions)
     found = list(paragraph.accuracy(accuracy))
     if covariates:
@@ -110,7 +112,7 @@ def _report(table: pd.DataFrame, settings: ReadingTimesSettings, context: Contex
         units = {
             name: unit
             for name, unit in UNITS.items()
-            if name not in ("length", "frequency") or not is_own_column(readings, name)
+            if name not in ("length", "frequency") or not is_own_column(chunk_times, name)
         }
         found += paragraph.slopes(covariates, units)
         if "frequency" in units and "frequency" in settings.covariates:
@@ -142,26 +144,26 @@ def _is_models_row(table: pd.DataFrame) -> pd.Series:
     return cells["source"].isin(["model"]) & (lacks_time | is_judgments_table(table))
 
 
-def _missed_texts(readings: Readings) -> list[Message]:
+def _missed_texts(chunk_times: ChunkTimes) -> list[Message]:
     """In an export, a text that was not read to its end in time has one row, which is no chunk."""
-    rows = readings.layout.rows[readings.layout.is_target]
+    rows = chunk_times.table_columns.rows[chunk_times.table_columns.is_target]
     if not ({"question", "participation", "position"} <= set(rows) and is_judgments_table(rows)):
         return []
-    rows = rows[rows["question"].fillna("").isin(readings.rows["question"].fillna("").unique())]
-    rows = rows[is_miss(rows) != readings.layout.is_chunk[rows.index]]
+    rows = rows[rows["question"].fillna("").isin(chunk_times.rows["question"].fillna("").unique())]
+    rows = rows[is_miss(rows) != chunk_times.table_columns.is_chunk[rows.index]]
     rows = rows.drop_duplicates(["participation", "position"])
-    return said_of_misses(count_misses(rows, readings.layout.factors))
+    return miss_sentences(count_misses(rows, chunk_times.table_columns.factors))
 
 
 def _fit_regions(
-    readings: Readings,
+    chunk_times: ChunkTimes,
     regions: Regions,
     times: pd.DataFrame,
     covariates: Covariates | None,
     context: Context,
     notes: list[str],
 ) -> Iterator[RegionModel]:
-    design = readings.design.loc[:, readings.design.nunique() > 1]
+    design = chunk_times.design.loc[:, chunk_times.design.nunique() > 1]
     if design.columns.empty:
         notes.append(
             Message("There is one condition, so no region is tested.", code="one_level", severity="note")
@@ -176,7 +178,7 @@ def _fit_regions(
         rows[LOG_TIME], adjustment = np.log(own["rt_ms"]), None
         if covariates:
             inside = regions.members["chunk"][regions.members["region"] == region]
-            values = covariates.values.loc[inside].groupby(readings.chunks["trial"][inside]).mean()
+            values = covariates.values.loc[inside].groupby(chunk_times.chunks["trial"][inside]).mean()
             values = (values.loc[own.index] - values.loc[own.index].mean()).to_numpy()
             rows[LOG_TIME] -= values @ covariates.table["estimate"].to_numpy()
             adjustment = values, covariates.covariance

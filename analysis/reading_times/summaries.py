@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from analysis.describe.intervals import clustered_mean
-from analysis.reading_times.chunk_times import Readings
+from analysis.reading_times.chunk_times import ChunkTimes
 from analysis.reading_times.regions import Regions
 
 ACCURACY = ["measure", "region", "condition", "n", "accuracy", "ci_low", "ci_high"]
@@ -46,16 +46,16 @@ def _deviations(times: pd.DataFrame) -> pd.Series:
     return within.where(count.groupby("region").transform("median") > 1, centred)
 
 
-def accuracy(readings: Readings, regions: Regions, kept: pd.Series) -> pd.DataFrame:
+def accuracy(chunk_times: ChunkTimes, regions: Regions, kept: pd.Series) -> pd.DataFrame:
     """The share of right answers and of right choices, among all the targets of the people who are kept."""
-    chunks = readings.chunks
+    chunks = chunk_times.chunks
     counts = chunks["participant"].isin(chunks["participant"][kept]) & chunks["is_target"]
     chunks = chunks[counts & ~chunks["excluded"] & ~chunks["repeat"]]
 
     def measures() -> Iterator[tuple[str, str | None, pd.DataFrame]]:
         trials = chunks.drop_duplicates("trial")
         yield "questions", None, trials.assign(value=trials["right"] / trials["asked"])
-        if readings.is_maze:
+        if chunk_times.is_maze:
             choices = chunks[chunks["element"] > 1].assign(value=chunks["choice"])
             yield "choices", None, choices
             for name in regions.tested:
@@ -66,7 +66,7 @@ def accuracy(readings: Readings, regions: Regions, kept: pd.Series) -> pd.DataFr
     for measure, region, rows in measures():
         if rows["value"].notna().any():
             table = clustered_mean(rows["value"], rows["condition"], rows["participant"], True, rows["item"])
-            table = table.loc[[name for name in readings.conditions if name in table.index]]
+            table = table.loc[[name for name in chunk_times.conditions if name in table.index]]
             tables.append(
                 table.assign(measure=measure, region=region, condition=table.index, accuracy=table["mean"])
             )

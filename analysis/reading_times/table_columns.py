@@ -23,12 +23,13 @@ IBEX_ITEMS = ("logged_item", "item_id", "itemid", "item_number", "item_no", "ite
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableColumns:
     rows: pd.DataFrame
     """The chunks and questions of targets and fillers."""
     is_chunk: pd.Series
     is_target: pd.Series
     person: str
+    """This field and those after it are names of columns."""
     item: str
     factors: list[str]
     time: str
@@ -36,9 +37,9 @@ class Layout:
     """None where the table has a row for each region, in the order of reading."""
 
 
-def find_layout(
+def find_columns(
     rows: pd.DataFrame, settings: ReadingTimesSettings, context: Context, notes: list[str]
-) -> Layout:
+) -> TableColumns:
     is_ibex, is_export = is_converted(rows), is_judgments_table(rows) and has_kinds(rows)
     time = need_column(rows, settings.value, TIME_COLUMNS, "the reading times", "value")
     element = _element_column(rows, settings, is_ibex, is_export)
@@ -69,7 +70,7 @@ def find_layout(
     is_target &= rows[[item, *factors]].notna().all(axis="columns")
     if not settings.factors and is_ibex and factors:
         _refuse_several_experiments(rows[is_chunk & is_target], item, factors)
-    return Layout(rows, is_chunk, is_target, person, item, factors, time, element)
+    return TableColumns(rows, is_chunk, is_target, person, item, factors, time, element)
 
 
 def _element_column(

@@ -16,8 +16,8 @@ from analysis.messages import Message
 from analysis.prose import counted
 from analysis.roles import predicates
 from analysis.roles.predicates import NONE, PREDICATE, ROLE, SENSE, SPANS, Predicate, locate, spelled_role
-from analysis.roles.properties import FALSE, INAPPLICABLE, LOWEST_TRUE, SPR2_NAMES, TRUE
 from analysis.roles.predicates_from_table import SENTENCE_IDS, predicates_in
+from analysis.roles.properties import FALSE, INAPPLICABLE, LOWEST_TRUE, SPR2_NAMES, TRUE
 from analysis.roles.protorole_tables import applicable_in, is_spr, ratings_in, read_spr
 
 OF_PREDICATE = ["sentence", "predicate"]

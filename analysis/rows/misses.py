@@ -11,9 +11,9 @@ from analysis.rows.trials import (
     MISSES,
     PLAYBACK_FAILED,
     TIMED_OUT,
+    has_florp_column,
     is_later_element,
     recorded_numbers,
-    records,
 )
 
 MAX_LISTED = 8
@@ -28,14 +28,14 @@ def count_misses(rows: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """For each combination of the `by` columns, as the index: `n` trials, and those with each cause."""
     rows = rows[~is_later_element(rows)]
     marks = pd.DataFrame({"n": 1}, rows.index)
-    for name in (name for name in MISSES if records(rows, name)):
+    for name in (name for name in MISSES if has_florp_column(rows, name)):
         marks[name] = (recorded_numbers(rows, name) == 1).astype(int)
     keys = [as_labels(rows[name]) for name in by] or [pd.Series("all", rows.index)]
     counts = marks.groupby(keys, dropna=False).sum()
     return counts.assign(share_missed=counts.drop(columns="n").sum(axis="columns") / counts["n"])
 
 
-def said_of_misses(counts: pd.DataFrame, as_wrong: Collection[str] = ()) -> list[Message]:
+def miss_sentences(counts: pd.DataFrame, as_wrong: Collection[str] = ()) -> list[Message]:
     """A sentence for each cause that occurred. Those in `as_wrong` were kept as wrong answers."""
     sentences = []
     for cause in (name for name in MISSES if name in counts and counts[name].any()):
@@ -59,11 +59,11 @@ def said_of_misses(counts: pd.DataFrame, as_wrong: Collection[str] = ()) -> list
 
 
 def kept_as_wrong(columns: Collection[str], where: Collection[str]) -> list[str]:
-    """A missed deadline is scored as wrong, but counts so only for a caller who chooses rows by it."""
+    """The misses that count as wrong: `timed_out`, if the caller analyses `correct` and filters by it."""
     return [TIMED_OUT] if "correct" in columns and TIMED_OUT in where and "response" not in columns else []
 
 
 def without_misses(rows: pd.DataFrame, as_wrong: Collection[str] = ()) -> pd.DataFrame:
-    for name in (name for name in MISSES if name not in as_wrong and records(rows, name)):
+    for name in (name for name in MISSES if name not in as_wrong and has_florp_column(rows, name)):
         rows = rows[recorded_numbers(rows, name) != 1]
     return rows

@@ -30,14 +30,19 @@ def second_participations(table: pd.DataFrame, person: str, participation: str, 
     return first.notna() & table[participation].notna() & (table[participation] != first)
 
 
-def without_second_participations(table: pd.DataFrame, named: Collection[str], notes: list[str]) -> pd.DataFrame:
+def without_second_participations(
+    table: pd.DataFrame, named: Collection[str], notes: list[str]
+) -> pd.DataFrame:
     """Leave second participations out of a plain table, unless the caller has `named` their column.
 
     In an export, validation has marked them already, and a researcher may have overruled it.
     """
     if table.columns.has_duplicates:
         return table
-    person, participation = first_present(table, *PERSON_COLUMNS), first_present(table, *PARTICIPATION_COLUMNS)
+    person, participation = (
+        first_present(table, *PERSON_COLUMNS),
+        first_present(table, *PARTICIPATION_COLUMNS),
+    )
     if not (person and participation) or participation in named or is_judgments_table(table):
         return table
     if (again := second_participations(table, person, participation, "list")).any():
@@ -46,7 +51,9 @@ def without_second_participations(table: pd.DataFrame, named: Collection[str], n
                 "Left out {participations} in which a person took the same list again, first in row {row}. "
                 "To count each participation as a person, name the column '{column}' as who judged.",
                 code="second_participations",
-                participations=counted(len(table.loc[again, [person, participation]].drop_duplicates()), "participation"),
+                participations=counted(
+                    len(table.loc[again, [person, participation]].drop_duplicates()), "participation"
+                ),
                 row=table.index[again][0],
                 column=participation,
             )

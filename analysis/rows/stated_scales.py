@@ -8,7 +8,7 @@ from analysis.columns import as_text
 from analysis.design import LONGEST_SCALE, MAX_POINTS, SCALE_POINTS, SCALE_RANGE, Scale
 from analysis.errors import FlorpError
 from analysis.ranges import parse_range
-from analysis.rows.trials import is_chunk, is_option, recorded_numbers, records
+from analysis.rows.trials import has_florp_column, is_chunk, is_option, recorded_numbers
 
 TICKS = Scale("nominal", categories=("1", "0"), elements="options")
 MOST_WORDS = 3
@@ -66,13 +66,15 @@ def is_typed(rows: pd.DataFrame) -> pd.Series:
 
 
 def _lengths(rows: pd.DataFrame) -> pd.DataFrame:
-    ends = as_text(rows[SCALE_RANGE]).fillna("").str.lstrip("'") if records(rows, SCALE_RANGE) else ""
+    ends = (
+        as_text(rows[SCALE_RANGE]).fillna("").str.lstrip("'") if has_florp_column(rows, SCALE_RANGE) else ""
+    )
     return pd.DataFrame({"points": recorded_numbers(rows, SCALE_POINTS).fillna(0), "ends": ends})
 
 
 def refuse_edited_scale(table: pd.DataFrame) -> None:
     """Refuse to pool the ratings of one question from before and after a change in its scale."""
-    is_stated = records(table, SCALE_POINTS) or records(table, SCALE_RANGE)
+    is_stated = has_florp_column(table, SCALE_POINTS) or has_florp_column(table, SCALE_RANGE)
     keys = {"version", "block", "question", "kind", "response"}
     if not (is_stated and keys <= set(table.columns) and table.columns.is_unique):
         return

@@ -25,7 +25,7 @@ from analysis.prose import capitalised
 from analysis.rows.large_tables import take_rows
 from analysis.rows.missing_values import refuse_stray_codes
 from analysis.rows.stated_scales import scale_of
-from analysis.rows.trials import records
+from analysis.rows.trials import has_florp_column
 
 Level = Literal["nominal", "ordinal", "interval"]
 
@@ -83,7 +83,7 @@ class Subset:
     @property
     def is_text(self) -> bool:
         """Whether the responses were written in a text box. Imported ones have the column, but no counts."""
-        return bool(self.scale and self.scale.is_words and records(self.rows, "input_events"))
+        return bool(self.scale and self.scale.is_words and has_florp_column(self.rows, "input_events"))
 
     @property
     def is_short_text(self) -> bool:

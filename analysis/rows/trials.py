@@ -15,8 +15,8 @@ TIMED_OUT, PLAYBACK_FAILED = MISSES = ("timed_out", "playback_failed")
 ELEMENT_COLUMNS = ("element", "element_text")
 
 
-def records(table: pd.DataFrame, name: str) -> bool:
-    """Whether the table has this column of Florp's. An item's own may have the name, but stands earlier."""
+def has_florp_column(table: pd.DataFrame, name: str) -> bool:
+    """A column between `condition` and `question` does not count, since it is the item table's own."""
     names = list(table.columns)
     if names.count(name) != 1:
         return False
@@ -26,7 +26,7 @@ def records(table: pd.DataFrame, name: str) -> bool:
 
 def recorded_numbers(table: pd.DataFrame, name: str) -> pd.Series:
     """A recorded column as numbers, all missing if there is none. R and spreadsheets may write 1 as TRUE."""
-    if not records(table, name):
+    if not has_florp_column(table, name):
         return pd.Series(float("nan"), table.index)
     codes, distinct = pd.factorize(table[name], use_na_sentinel=False)
     cells = as_text(pd.Series(distinct)).str.lower().replace({"true": "1", "false": "0"})
@@ -43,7 +43,7 @@ def is_repeat(table: pd.DataFrame) -> pd.Series:
 
 
 def is_element(table: pd.DataFrame) -> pd.Series:
-    if not all(records(table, name) for name in ELEMENT_COLUMNS):
+    if not all(has_florp_column(table, name) for name in ELEMENT_COLUMNS):
         return pd.Series(False, table.index)
     return table["element"].notna()
 

@@ -46,7 +46,7 @@ class Annotations:
     warnings: list[str]
 
 
-def is_judgments(table: pd.DataFrame) -> bool:
+def is_snacs_export(table: pd.DataFrame) -> bool:
     present = {"participant", "item", "question", "response"} <= set(table.columns)
     return present and bool(table["question"].isin(["targets", "role"]).any())
 
@@ -57,8 +57,8 @@ def has_label_columns(table: pd.DataFrame) -> bool:
 
 def read_annotations(table: pd.DataFrame) -> Annotations:
     table, warnings = match_headers(table, EXPECTED), list[str]()
-    if is_judgments(table):
-        labels, read = _from_judgments(counted_rows(table))
+    if is_snacs_export(table):
+        labels, read = _from_judgments(snacs_rows(table))
     else:
         labels = _from_spreadsheet(table, warnings)
         read = labels[["annotator", "sentence"]]
@@ -79,7 +79,7 @@ def read_annotations(table: pd.DataFrame) -> Annotations:
     return Annotations(labels[~repeated], read.drop_duplicates(), final, warnings)
 
 
-def counted_rows(judgments: pd.DataFrame) -> pd.DataFrame:
+def snacs_rows(judgments: pd.DataFrame) -> pd.DataFrame:
     """Keep the SNACS judgments other than practice, and make `item` unique across blocks."""
     rows = judgments[judgments["question"].isin(["targets", *SIDES])]
     if "kind" in rows:

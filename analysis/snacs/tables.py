@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.columns import match_headers
 from analysis.errors import FlorpError
-from analysis.snacs.annotations import EXPECTED, counted_rows, is_judgments, read_annotations
+from analysis.snacs.annotations import EXPECTED, is_snacs_export, read_annotations, snacs_rows
 from analysis.snacs.corpus_files.parsing import sentences_in_rows
 from analysis.snacs.sentences import COLUMNS, Sentence, Target, check_targets, parse_span
 from analysis.snacs.units import spelled
@@ -24,10 +24,10 @@ def sentences_in(
     stimulus and span) override all of that.
     """
     table = match_headers(table, (*EXPECTED, *COLUMNS))
-    if not is_judgments(table):
+    if not is_snacs_export(table):
         return sentences_in_rows(table)
     annotations = read_annotations(table)
-    items = counted_rows(table).drop_duplicates("item")
+    items = snacs_rows(table).drop_duplicates("item")
     cells = items[
         [name for name in ("item", "sent_id", "document", "text", "tokens", "lemmas") if name in items]
     ]

@@ -14,7 +14,13 @@ from analysis.hsp.shared_columns import words
 from analysis.messages import Message
 from analysis.prose import counted, listed
 from analysis.rows.subsets import Subset, offered_columns
-from analysis.structure.from_table import complete_rows, distinct_labels, main_subset, read_raters, read_scores
+from analysis.structure.from_table import (
+    complete_rows,
+    distinct_labels,
+    main_subset,
+    read_raters,
+    read_scores,
+)
 from analysis.structure.settings import PAIR_COLUMNS, ComparisonSettings, Score
 
 NUMBERED = re.compile(r"(.*?)[ _.]?([1-9]|(?<=[ _.])[a-d])")

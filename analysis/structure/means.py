@@ -13,7 +13,13 @@ from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
 from analysis.rows.subsets import Subset
-from analysis.structure.from_table import complete_rows, distinct_labels, main_subset, read_raters, read_scores
+from analysis.structure.from_table import (
+    complete_rows,
+    distinct_labels,
+    main_subset,
+    read_raters,
+    read_scores,
+)
 from analysis.structure.settings import COLUMN_COLUMNS, ROW_COLUMNS, StructureSettings
 
 

@@ -15,7 +15,7 @@ from analysis.mixed.formula.terms import Formula, parse_formula
 from analysis.validation.answer_and_order_rules import scored_answers
 from analysis.validation.fences import decision_times
 from analysis.validation.rules import SMALLEST_SAMPLE, AccuracyModel
-from analysis.validation.sample import Failure, Ruling, Sample
+from analysis.validation.sample import Failure, RuleOutcome, Sample
 
 DEFAULT_FORMULA = "correct ~ 1 + (1 | participant)"
 NOT_CONVERGED = Message(
@@ -55,7 +55,7 @@ class Estimates:
     converged: bool = True
 
 
-def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
+def accuracy_model(rule: AccuracyModel, sample: Sample) -> RuleOutcome:
     formula = parse_formula(rule.formula or DEFAULT_FORMULA)
     if rule.column is None and (response := names_in(formula.response)[0]) != "correct":
         rule = rule.model_copy(update={"column": response})
@@ -69,26 +69,26 @@ def accuracy_model(rule: AccuracyModel, sample: Sample) -> Ruling:
         criterion += f" that was fitted to the first {rule.wait_for} or more finishers"
     if rule.allow_slips:
         criterion += ", with more errors than slips explain"
-    ruling = Ruling(criterion, person >= 0, what, low=rule.min_z)
+    outcome = RuleOutcome(criterion, person >= 0, what, low=rule.min_z)
 
     if sample.settings.sequential:
-        z, could_be_slips = _as_they_finish(rule, answers, ruling)
+        z, could_be_slips = _as_they_finish(rule, answers, outcome)
     elif people >= SMALLEST_SAMPLE:
         estimates = _estimates(answers, people)
         z, could_be_slips = estimates.z, estimates.could_be_slips
-        ruling.warnings = [estimates.warning] if estimates.warning else []
+        outcome.warnings = [estimates.warning] if estimates.warning else []
     else:
-        return Ruling(criterion, np.zeros(len(sample), bool), f"{what} from {SMALLEST_SAMPLE} people")
+        return RuleOutcome(criterion, np.zeros(len(sample), bool), f"{what} from {SMALLEST_SAMPLE} people")
 
     asked, right = np.bincount(answers.person), np.bincount(answers.person, answers.right).astype(int)
-    for each in np.flatnonzero(ruling.judged).tolist():
+    for each in np.flatnonzero(outcome.judged).tolist():
         if (score := z[who := person[each]]) < rule.min_z and not (rule.allow_slips and could_be_slips[who]):
             reason = (
                 f"Got {right[who]} of the {asked[who]} {what} right, which the model puts {-score:.2f} "
                 f"standard deviations below the mean; the limit is {-rule.min_z:g}."
             )
-            ruling.failed[each] = Failure(round(score, 6), reason)
-    return ruling
+            outcome.failed[each] = Failure(round(score, 6), reason)
+    return outcome
 
 
 def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Answers, np.ndarray]:
@@ -119,15 +119,17 @@ def _answers(rule: AccuracyModel, formula: Formula, sample: Sample) -> tuple[Ans
     return answers, np.where(sample.members, pd.Index(answering).get_indexer(owners), -1)
 
 
-def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tuple[np.ndarray, np.ndarray]:
+def _as_they_finish(
+    rule: AccuracyModel, answers: Answers, outcome: RuleOutcome
+) -> tuple[np.ndarray, np.ndarray]:
     """Each person's estimates by the last model that was fitted when they finished.
 
     The model is fitted again when the sample has doubled, or when it is not valid for a new finisher.
     """
     assert rule.wait_for
-    finished = np.flatnonzero(ruling.judged)
-    z, fitted_at = np.full(len(finished), np.nan), np.full(len(ruling.judged), np.inf)
-    ruling.awaits = f"{rule.wait_for} finishers with {ruling.needs}, and has {len(finished)}"
+    finished = np.flatnonzero(outcome.judged)
+    z, fitted_at = np.full(len(finished), np.nan), np.full(len(outcome.judged), np.inf)
+    outcome.awaits = f"{rule.wait_for} finishers with {outcome.needs}, and has {len(finished)}"
     could_be_slips = np.ones(len(finished), bool)
     done, size = 0, rule.wait_for
     while size <= len(finished):
@@ -137,16 +139,16 @@ def _as_they_finish(rule: AccuracyModel, answers: Answers, ruling: Ruling) -> tu
         except FlorpError as error:
             fault = str(error)
         if fault:
-            ruling.awaits = f"answers that its model can be fitted to. {fault.removesuffix('.')}"
+            outcome.awaits = f"answers that its model can be fitted to. {fault.removesuffix('.')}"
             # Every run repeats the failed fits, so wait for a quarter more people before the next.
             size += max(size // 4, 1)
             continue
         stop = min(max(estimates.covers, size), 2 * size - 1)
         z[done:stop], fitted_at[finished[done:stop]] = estimates.z[done:stop], finished[size - 1]
         could_be_slips[done:stop] = estimates.could_be_slips[done:stop]
-        ruling.warnings = [estimates.warning] if estimates.warning else []
+        outcome.warnings = [estimates.warning] if estimates.warning else []
         done, size = stop, stop + 1
-    ruling.decided_at = decision_times(ruling.judged, fitted_at)
+    outcome.decided_at = decision_times(outcome.judged, fitted_at)
     return z, could_be_slips
 
 

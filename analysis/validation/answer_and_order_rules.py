@@ -18,7 +18,7 @@ from analysis.validation.rules import (
     SameAnswer,
     TimeAway,
 )
-from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
+from analysis.validation.sample import NEVER_JUDGED, Failure, RuleOutcome, Sample
 
 
 def scored_answers(rule: ReadsAccuracy, sample: Sample) -> str:
@@ -30,7 +30,7 @@ def scored_answers(rule: ReadsAccuracy, sample: Sample) -> str:
     return "attention checks" if "kind" in sample.table.columns and not rule.where else "scored answers"
 
 
-def checks(rule: Checks, sample: Sample) -> Ruling:
+def checks(rule: Checks, sample: Sample) -> RuleOutcome:
     scores = sample.scores(rule)
     number = sample.number[scores.index]
     asked = np.bincount(number, minlength=len(sample))
@@ -39,26 +39,28 @@ def checks(rule: Checks, sample: Sample) -> Ruling:
     criterion = f"getting fewer than {least} of the {what} right"
     if rule.min_accuracy == 1:
         criterion = f"getting any of the {what} wrong"
-    ruling = Ruling(criterion, asked > 0, what, low=rule.min_accuracy)
+    outcome = RuleOutcome(criterion, asked > 0, what, low=rule.min_accuracy)
     accuracy = right / np.maximum(asked, 1)
     missed = np.bincount(
         number, recorded_numbers(sample.table, TIMED_OUT).iloc[scores.index] == 1, len(sample)
     )
     if missed.any():
-        ruling.criterion += ", with a missed deadline counted as wrong"
-    for each in np.flatnonzero(ruling.judged & (accuracy < rule.min_accuracy)).tolist():
+        outcome.criterion += ", with a missed deadline counted as wrong"
+    for each in np.flatnonzero(outcome.judged & (accuracy < rule.min_accuracy)).tolist():
         reason = f"Got {right[each]} of the {asked[each]} {what} right, which is below {least}."
         reason += f" The deadline passed on {missed[each]:g} of them." if missed[each] else ""
-        ruling.failed[each] = Failure(accuracy[each], reason)
-    return ruling
+        outcome.failed[each] = Failure(accuracy[each], reason)
+    return outcome
 
 
-def same_answer(rule: SameAnswer, sample: Sample) -> Ruling:
+def same_answer(rule: SameAnswer, sample: Sample) -> RuleOutcome:
     column = rule.column or sample.settings.value or "response"
     require(sample.table, column)
     extent = "throughout" if rule.share == 1 else f"on at least {percent(rule.share)} of the trials"
     needs = counted(rule.min_trials, "answer")
-    ruling = Ruling(f"giving the same answer {extent}", np.zeros(len(sample), bool), needs, high=rule.share)
+    outcome = RuleOutcome(
+        f"giving the same answer {extent}", np.zeros(len(sample), bool), needs, high=rule.share
+    )
     habits = {column: "Gave the answer '{}'"}
     if rule.column is None:
         habits["response_position"] = "Picked the choice in place {} on the screen"
@@ -70,15 +72,15 @@ def same_answer(rule: SameAnswer, sample: Sample) -> Ruling:
     for name, habit in habits.items():
         answers = _whole_answers(sample, name, trials, with_options=name == column)
         overall = _commonest(answers, ["number"], rule)
-        ruling.judged[overall["number"]] = True
+        outcome.judged[overall["number"]] = True
         for each, answer, times, total in overall[overall["times"] / overall["of"] >= rule.share].itertuples(
             index=False
         ):
             reason = f"{habit.format(answer[:60])} on {times} of {total} trials."
-            ruling.failed.setdefault(each, Failure(times / total, reason))
+            outcome.failed.setdefault(each, Failure(times / total, reason))
         if name == column and is_judgments_table(sample.table) and answers["question"].nunique() > 1:
-            ruling.failed = _habit_for_each_question(answers, rule) | ruling.failed
-    return ruling
+            outcome.failed = _habit_for_each_question(answers, rule) | outcome.failed
+    return outcome
 
 
 def _whole_answers(sample: Sample, column: str, rows: np.ndarray, with_options: bool) -> pd.DataFrame:
@@ -115,7 +117,7 @@ def _habit_for_each_question(answers: pd.DataFrame, rule: SameAnswer) -> dict[in
     }
 
 
-def time_away(rule: TimeAway, sample: Sample) -> Ruling:
+def time_away(rule: TimeAway, sample: Sample) -> RuleOutcome:
     away = sample.numbers("away_ms", sample.rows(rule) & ~sample.kinds().isin(NEVER_JUDGED).to_numpy())
     # Each row of a trial repeats its time away.
     away = away[~pd.DataFrame({"trial": sample.trial[away.index], "away": away}).duplicated()]
@@ -123,7 +125,7 @@ def time_away(rule: TimeAway, sample: Sample) -> Ruling:
     seconds = np.bincount(number, away, minlength=len(sample)) / 1000
     limit = f"{rule.max_seconds:g} s"
     recorded = np.bincount(number, minlength=len(sample)) > 0
-    ruling = Ruling(
+    outcome = RuleOutcome(
         f"leaving the page for more than {limit} in all",
         recorded,
         "a record of time away",
@@ -131,15 +133,17 @@ def time_away(rule: TimeAway, sample: Sample) -> Ruling:
     )
     for each in np.flatnonzero(seconds > rule.max_seconds).tolist():
         reason = f"Had the page hidden for {seconds[each]:,.1f} s in all, which is more than {limit}."
-        ruling.failed[each] = Failure(seconds[each], reason)
-    return ruling
+        outcome.failed[each] = Failure(seconds[each], reason)
+    return outcome
 
 
-def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
-    ruling = Ruling("taking the same list again" if rule.per_list else "taking part again", sample.members)
+def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> RuleOutcome:
+    outcome = RuleOutcome(
+        "taking the same list again" if rule.per_list else "taking part again", sample.members
+    )
     if sample.settings.participation == sample.settings.participant:
-        ruling.judged = np.zeros(len(sample), bool)
-        ruling.needs = "a column `participation` that tells apart the times that a person took part"
+        outcome.judged = np.zeros(len(sample), bool)
+        outcome.needs = "a column `participation` that tells apart the times that a person took part"
     if rule.per_list:
         require(sample.table, sample.settings.list_column)
     participants = sample.attribute(sample.settings.participant)
@@ -152,16 +156,18 @@ def first_per_participant(rule: FirstPerParticipant, sample: Sample) -> Ruling:
         if earlier:
             taken = "taken this list" if rule.per_list else "taken part"
             reason = f"This person had already {taken}, as participation {sample.ids[earlier[0]]}."
-            ruling.failed[each] = Failure(len(earlier) + 1, reason)
+            outcome.failed[each] = Failure(len(earlier) + 1, reason)
         earlier.append(each)
-    return ruling
+    return outcome
 
 
-def first_per_list(rule: FirstPerList, sample: Sample, usable: np.ndarray, undecided: np.ndarray) -> Ruling:
+def first_per_list(
+    rule: FirstPerList, sample: Sample, usable: np.ndarray, undecided: np.ndarray
+) -> RuleOutcome:
     """Only `usable` participations fill a place. While an `undecided` one holds it, later ones wait."""
     assert rule.n is not None
     decided_at = np.arange(len(sample), dtype=float)
-    ruling = Ruling(
+    outcome = RuleOutcome(
         f"coming after the first {rule.n} on their list",
         sample.members,
         decided_at=decided_at,
@@ -181,7 +187,7 @@ def first_per_list(rule: FirstPerList, sample: Sample, usable: np.ndarray, undec
                     f"Was number {finished[name]} on list {name}, which already had "
                     f"{counted(rule.n, 'participation')}."
                 )
-                ruling.failed[each] = Failure(finished[name], reason)
+                outcome.failed[each] = Failure(finished[name], reason)
         if usable[each]:
             (held if undecided[each] else filled)[name] += 1
-    return ruling
+    return outcome

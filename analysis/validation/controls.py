@@ -7,10 +7,10 @@ import numpy as np
 from analysis.errors import FlorpError
 from analysis.prose import listed, spoken
 from analysis.validation.rules import ControlMean
-from analysis.validation.sample import Failure, Ruling, Sample
+from analysis.validation.sample import Failure, RuleOutcome, Sample
 
 
-def control_mean(rule: ControlMean, sample: Sample) -> Ruling:
+def control_mean(rule: ControlMean, sample: Sample) -> RuleOutcome:
     column = rule.column or sample.settings.value or "response"
     means, what = _means(rule, column, sample), f"mean {spoken(column)}"
     where = f"where {_rows(rule.where)}"
@@ -26,12 +26,12 @@ def control_mean(rule: ControlMean, sample: Sample) -> Ruling:
     means = means.round(9)
     limits = {"below": rule.min, "above": rule.max}
     outside = " or ".join(f"{side} {limit:g}" for side, limit in limits.items() if limit is not None)
-    ruling = Ruling(f"a {what} {outside} {where}", ~np.isnan(means), needs, low=rule.min, high=rule.max)
+    outcome = RuleOutcome(f"a {what} {outside} {where}", ~np.isnan(means), needs, low=rule.min, high=rule.max)
     for (side, limit), is_past in zip(limits.items(), (np.less, np.greater), strict=True):
         for each in np.flatnonzero(is_past(means, limit)).tolist() if limit is not None else ():
             reason = f"Had a {what} of {means[each]:.4g} {where}, which is {side} {limit:g}."
-            ruling.failed[each] = Failure(means[each], reason)
-    return ruling
+            outcome.failed[each] = Failure(means[each], reason)
+    return outcome
 
 
 def _means(rule: ControlMean, column: str, sample: Sample) -> np.ndarray:

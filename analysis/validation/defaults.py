@@ -7,8 +7,8 @@ import pandas as pd
 from analysis.columns import first_present, is_numeric
 from analysis.design import StudyDesign
 from analysis.errors import FlorpError
-from analysis.rows.second_participations import second_participations
 from analysis.rows.rows_to_analyse import is_judgments_table
+from analysis.rows.second_participations import second_participations
 from analysis.rows.subsets import split_subsets
 from analysis.validation.rules import (
     SMALLEST_SAMPLE,
@@ -63,7 +63,7 @@ def _complete(
     return rule
 
 
-class Asked(NamedTuple):
+class BlockQuestion(NamedTuple):
     block: str
     question: str
     scale: object
@@ -71,7 +71,7 @@ class Asked(NamedTuple):
     is_free_text: bool
 
 
-def _one_scale(rule: PeerAgreement, asked: list[Asked]) -> tuple[PeerAgreement, int | None]:
+def _one_scale(rule: PeerAgreement, asked: list[BlockQuestion]) -> tuple[PeerAgreement, int | None]:
     """Answers on different scales cannot be pooled, so the first block with targets sets the scale.
 
     Returns the rule, kept to the questions on that scale, and the place of the question that set it.
@@ -102,7 +102,7 @@ def _one_scale(rule: PeerAgreement, asked: list[Asked]) -> tuple[PeerAgreement, 
 def _compare_in_study(rule: PeerAgreement, study: StudyDesign) -> PeerAgreement:
     blocks = rule.where.get("block") or list(study.lists["block"][study.lists["kind"] == "target"].unique())
     questions = [each for each in study.questions if each.block in blocks and each.scale.elements != "chunks"]
-    asked = [Asked(each.block, each.question, each.scale, each.scale.is_words) for each in questions]
+    asked = [BlockQuestion(each.block, each.question, each.scale, each.scale.is_words) for each in questions]
     rule, place = _one_scale(rule, asked)
     if not questions:
         return _fill(rule, value="response", measure="cohen")
@@ -115,7 +115,7 @@ def _compare_in_file(rule: PeerAgreement, table: pd.DataFrame) -> PeerAgreement:
     subsets = split_subsets(table, None) if is_export else []
     subsets = [each for each in subsets if each.kind == "target" and not each.is_unanswered]
     asked = [
-        Asked(
+        BlockQuestion(
             each.keys["block"],
             each.keys.get("question", ""),
             (each.scale, each.is_choice, is_numeric(each.rows["response"])),

@@ -49,9 +49,9 @@ def _exclusions(verdicts: Verdicts) -> str:
     grounds, unmet = [], []
     for index, step in enumerate(verdicts.steps):
         if failed := int(verdicts.excluded_by(index).sum()):
-            grounds.append((failed, f"for {step.ruling.criterion}"))
-        elif step.has_judged and step.ruling.criterion and not step.ruling.failed:
-            unmet.append(f"for {step.ruling.criterion}")
+            grounds.append((failed, f"for {step.outcome.criterion}"))
+        elif step.has_judged and step.outcome.criterion and not step.outcome.failed:
+            unmet.append(f"for {step.outcome.criterion}")
     if by_researcher := int(verdicts.manually_excluded.sum()):
         grounds.append((by_researcher, "by the researcher's decision"))
 
@@ -70,11 +70,11 @@ def _dropped_trials(verdicts: Verdicts) -> list[str]:
     trials = len(np.unique(sample.trial[~verdicts.excluded[sample.number]]))
     chunks = int(sample.is_chunk[~verdicts.excluded[sample.number]].sum())
     for index, step in enumerate(verdicts.steps):
-        if step.has_judged and step.ruling.trial_criterion:
+        if step.has_judged and step.outcome.trial_criterion:
             found = zip(
                 verdicts.count_dropped(index), ("trial", "reading time"), (trials, chunks), strict=True
             )
             amounts = [f"{counted(n, noun)} ({percent(n / total)})" for n, noun, total in found if n]
             amount = listed(amounts) or "no trials"
-            phrases.append(f"{amount} for {step.ruling.trial_criterion}")
+            phrases.append(f"{amount} for {step.outcome.trial_criterion}")
     return phrases

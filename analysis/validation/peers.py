@@ -8,11 +8,11 @@ from analysis.coding.words import plain_word
 from analysis.columns import require
 from analysis.messages import Message
 from analysis.prose import coefficient, counted
-from analysis.rows.trials import is_element, records
+from analysis.rows.trials import has_florp_column, is_element
 from analysis.validation.chance import cutoffs_above_chance, guessers_reach, lowest_real_mean
 from analysis.validation.fences import decision_times, nth_time, tukey_fences
 from analysis.validation.rules import SMALLEST_SAMPLE, PeerAgreement
-from analysis.validation.sample import NEVER_JUDGED, Failure, Ruling, Sample
+from analysis.validation.sample import NEVER_JUDGED, Failure, RuleOutcome, Sample
 
 MEASURES = {"spearman": "Spearman correlation", "cohen": "Cohen's kappa", "percent": "share of like answers"}
 # Two people's correlation over two stimuli is always 1 or -1.
@@ -25,12 +25,12 @@ MOST_IN_A_FILE = 500
 """In a file with at most this many people on a stimulus, everyone is compared with everyone."""
 
 
-def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
+def peer_agreement(rule: PeerAgreement, sample: Sample) -> RuleOutcome:
     answers = _answers(rule, sample)
     is_peer = _who_is_a_peer(answers, rule, sample)
     pairs = _pairs(answers, is_peer, rule, sample)
     measure = MEASURES[rule.measure or "cohen"]
-    ruling = Ruling(
+    outcome = RuleOutcome(
         "",
         np.zeros(len(sample), bool),
         f"someone else on the list with {FEWEST_SHARED} stimuli in common, and answers that vary",
@@ -38,9 +38,9 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
     )
     reference, fixed_at, seen_until = pairs, np.inf, np.full(len(sample), np.inf)
     if sample.settings.sequential:
-        fixed_at, seen_until = _schedule(rule, answers, pairs, ruling)
+        fixed_at, seen_until = _schedule(rule, answers, pairs, outcome)
         reference = pairs[pairs["later"] <= fixed_at] if np.isfinite(fixed_at) else pairs[:0]
-        ruling.rests_on = is_peer | (np.arange(len(sample)) <= fixed_at)
+        outcome.rests_on = is_peer | (np.arange(len(sample)) <= fixed_at)
 
     if rule.min is not None:
         cutoff, source = rule.min, "a fixed cut-off"
@@ -50,15 +50,15 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         which = f"the first {len(reference):,}" if sample.settings.sequential else "all"
         source = f"the low Tukey fence of {which} pairings"
     else:
-        ruling.needs = f"{SMALLEST_SAMPLE} pairings of people on one list, with stimuli in common"
-        return ruling
+        outcome.needs = f"{SMALLEST_SAMPLE} pairings of people on one list, with stimuli in common"
+        return outcome
     known = answers[answers["rater"] <= fixed_at] if rule.min is None else answers
     choices = known.groupby("unit")["value"].nunique().max() if len(known) else 2
     seen = _pairs_when_judged(pairs, seen_until)
     peers = seen.groupby("person")["n"].transform("size").to_numpy()
     luck = guessers_reach(rule.measure or "cohen", seen["n"].to_numpy(), peers, choices)
     seen["cutoff"] = cutoff
-    ruling.low, bar = cutoff, f"{coefficient(cutoff)}, {source}"
+    outcome.low, bar = cutoff, f"{coefficient(cutoff)}, {source}"
     raised, spared = luck > cutoff, pd.Index([])
     if raised.any() and rule.min is None and rule.above_chance:
         # The upper quartile stands for real raters, even where a third of the people guess.
@@ -66,22 +66,22 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
         higher = cutoffs_above_chance(rule.measure or "cohen", seen["n"].to_numpy(), peers, choices, usual)
         spared = _like_real_raters(rule, seen, reference, choices).intersection(seen["person"][raised])
         seen = seen.assign(cutoff=np.where(raised, np.maximum(higher, cutoff), cutoff)).dropna()
-        ruling.needs = "enough stimuli in common, and enough agreement on them, to tell who is guessing"
-        ruling.low = seen["cutoff"].median() if len(seen) else None
+        outcome.needs = "enough stimuli in common, and enough agreement on them, to tell who is guessing"
+        outcome.low = seen["cutoff"].median() if len(seen) else None
         if (seen["cutoff"] > cutoff).any():
             bar = f"a cut-off set above chance, typically {coefficient(seen['cutoff'].median())}"
     elif raised.any() and np.median(luck) > cutoff:
-        ruling.warnings.append(_near_chance(cutoff, np.median(luck), seen["n"].median()))
+        outcome.warnings.append(_near_chance(cutoff, np.median(luck), seen["n"].median()))
     all_are_peers = is_peer[answers["rater"]].all()
     others = "nobody else" if all_are_peers else f"none of the first {_most_peers(rule)} finishers"
     when = " who had finished by the time of the verdict" if sample.settings.sequential else ""
-    ruling.criterion = f"agreeing with {others} on their list{when} (every {measure} below {bar})"
+    outcome.criterion = f"agreeing with {others} on their list{when} (every {measure} below {bar})"
     if len(spared):
-        ruling.criterion += " and far less than is usual on average"
+        outcome.criterion += " and far less than is usual on average"
 
     seen = seen.assign(margin=seen["estimate"] - seen["cutoff"]).reset_index(drop=True)
     partners = np.bincount(seen["person"], minlength=len(sample))
-    ruling.judged = partners > 0
+    outcome.judged = partners > 0
     decided = np.isfinite(seen_until) | (not sample.settings.sequential)
     best = seen.loc[seen.groupby("person")["margin"].idxmax()]
     failed = best[(best["margin"] < 0) & decided[best["person"]] & ~best["person"].isin(spared)]
@@ -90,16 +90,16 @@ def peer_agreement(rule: PeerAgreement, sample: Sample) -> Ruling:
             f"Compared with {counted(partners[person], 'other')} on the list, the best {measure} was "
             f"{estimate:.3f}, below the cut-off of {own_cutoff:.3f}."
         )
-        ruling.failed[person] = Failure(estimate, reason)
+        outcome.failed[person] = Failure(estimate, reason)
     if rule.measure == "spearman" and len(reference) and reference["estimate"].median() > max(cutoff, 0):
         # A constant rater has no correlation. If the others clearly agree, that rater fails.
         own = answers.groupby("rater")["value"].agg(["size", "nunique"])
         constant = own.index[(own["nunique"] == 1) & (own["size"] >= FEWEST_CONSTANT)].to_numpy()
-        ruling.judged[constant] = True
-        ruling.criterion += ", or giving one rating throughout" if decided[constant].any() else ""
+        outcome.judged[constant] = True
+        outcome.criterion += ", or giving one rating throughout" if decided[constant].any() else ""
         for person in constant[decided[constant]].tolist():
-            ruling.failed[person] = Failure(0, "Gave one rating throughout, and so agreed with nobody.")
-    return ruling
+            outcome.failed[person] = Failure(0, "Gave one rating throughout, and so agreed with nobody.")
+    return outcome
 
 
 def _like_real_raters(
@@ -139,7 +139,7 @@ def _answers(rule: PeerAgreement, sample: Sample) -> pd.DataFrame:
     values = sample.text(rule.value).reset_index(drop=True)[rows]
     if rule.measure == "spearman":
         values = sample.numbers(rule.value, rows).reindex(values.index)
-    elif rule.value == "response" and records(sample.table, "input_events"):
+    elif rule.value == "response" and has_florp_column(sample.table, "input_events"):
         # As in `agreement`, a typed `Dog.` is `dog`. A sign belongs to its number.
         words = values[pd.to_numeric(values, errors="coerce").isna()].dropna()
         words = words[sample.text("option").isna().to_numpy()[words.index]]
@@ -200,11 +200,11 @@ def _all_pairs(answers: pd.DataFrame, people: np.ndarray, rule: PeerAgreement) -
 
 
 def _schedule(
-    rule: PeerAgreement, answers: pd.DataFrame, pairs: pd.DataFrame, ruling: Ruling
+    rule: PeerAgreement, answers: pd.DataFrame, pairs: pd.DataFrame, outcome: RuleOutcome
 ) -> tuple[float, np.ndarray]:
     """When the fence is fixed, and when each participation is judged against those who came before."""
     assert rule.wait_for and rule.peers
-    size = len(ruling.judged)
+    size = len(outcome.judged)
     answered, paired_at, list_ready_at = np.zeros(size, bool), np.full(size, np.inf), np.full(size, np.inf)
     for _, raters in answers.drop_duplicates("rater").groupby("list")["rater"]:
         on_list = raters.to_numpy()
@@ -216,13 +216,13 @@ def _schedule(
         fixed_at = max(
             nth_time(paired_at, rule.wait_for), nth_time(pairs["later"].to_numpy(), SMALLEST_SAMPLE)
         )
-    ruling.decided_at = decision_times(answered, np.maximum(list_ready_at, fixed_at))
-    ruling.awaits = (
+    outcome.decided_at = decision_times(answered, np.maximum(list_ready_at, fixed_at))
+    outcome.awaits = (
         f"{rule.peers + 1} finishers on each list"
         if np.isfinite(fixed_at)
         else f"{rule.wait_for} finishers who share a list, and has {np.isfinite(paired_at).sum()}"
     )
-    return fixed_at, ruling.decided_at
+    return fixed_at, outcome.decided_at
 
 
 def _near_chance(cutoff: float, luck: float, shared: float) -> Message:

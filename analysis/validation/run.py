@@ -19,7 +19,7 @@ from analysis.validation.rules import Fenced, PeerAgreement, ReadsAnswers
 from analysis.validation.sample import Sample
 from analysis.validation.sensitivity import with_and_without
 from analysis.validation.settings import ValidationSettings
-from analysis.validation.verdicts import NO_STEP, Step, Verdicts
+from analysis.validation.verdicts import NO_STEP, AppliedRule, Verdicts
 
 RESEARCHER = "researcher"
 
@@ -67,7 +67,7 @@ def run(table: pd.DataFrame, settings: ValidationSettings, context: Context) -> 
     result.figures["flow"] = Figure(
         caption, partial(draw_flow, counts=counts, total=len(sample), noun=sample.noun()), flow_size(counts)
     )
-    if any(step.ruling.pairs is not None for step in verdicts.steps):
+    if any(step.outcome.pairs is not None for step in verdicts.steps):
         others = [rule for rule in rules if not isinstance(rule, PeerAgreement)]
         without = Verdicts(sample, others, context, verdicts.steps)
         people["excluded_without_agreement"] = without.excluded.astype(int)
@@ -83,7 +83,7 @@ def participation_table(verdicts: Verdicts) -> pd.DataFrame:
         if decision := verdicts.decisions.get(number):
             rows.append((name, RESEARCHER, np.nan, decision.reason, rule))
         elif rule:
-            rows.append((name, rule, *verdicts.steps[step].ruling.failed[number], None))
+            rows.append((name, rule, *verdicts.steps[step].outcome.failed[number], None))
         else:
             rows.append((name, None, np.nan, None, None))
     table = pd.DataFrame(rows, columns=["participation", "rule", "value", "reason", "overrides"])
@@ -97,7 +97,7 @@ def participation_table(verdicts: Verdicts) -> pd.DataFrame:
 def excluded_trial_table(verdicts: Verdicts, *, with_rows: bool) -> pd.DataFrame:
     sample = verdicts.sample
     dropped = sorted(
-        (row, step.rule.rule, *step.ruling.dropped[row])
+        (row, step.rule.rule, *step.outcome.dropped[row])
         for index, step in enumerate(verdicts.steps)
         for row in verdicts.dropped_by(index)
     )
@@ -126,8 +126,8 @@ def _counts(verdicts: Verdicts) -> pd.DataFrame:
             *verdicts.count_dropped(index),
             (step.waiting & verdicts.waiting).sum(),
             _unjudged(step, verdicts).sum(),
-            step.ruling.low,
-            step.ruling.high,
+            step.outcome.low,
+            step.outcome.high,
         )
         for index, step in enumerate(verdicts.steps)
     ]
@@ -140,8 +140,8 @@ def _counts(verdicts: Verdicts) -> pd.DataFrame:
     return table if verdicts.sample.is_chunk.any() else table.drop(columns="excluded_chunks")
 
 
-def _unjudged(step: Step, verdicts: Verdicts) -> np.ndarray:
-    return step.sample_before.members & ~step.ruling.judged & ~step.waiting & ~verdicts.excluded
+def _unjudged(step: AppliedRule, verdicts: Verdicts) -> np.ndarray:
+    return step.sample_before.members & ~step.outcome.judged & ~step.waiting & ~verdicts.excluded
 
 
 def _warnings(verdicts: Verdicts) -> list[str]:
@@ -155,19 +155,19 @@ def _warnings(verdicts: Verdicts) -> list[str]:
             )
         )
     for step in verdicts.steps:
-        name, ruling = step.rule.rule, step.ruling
+        name, outcome = step.rule.rule, step.outcome
         unjudged = sample.ids[_unjudged(step, verdicts)]
         if step.fault:
             warnings.append(
                 Message("{name} could judge nobody. {fault}", code="rule_failed", name=name, fault=step.fault)
             )
-        elif len(unjudged) and not (ruling.judged | step.waiting).any():
+        elif len(unjudged) and not (outcome.judged | step.waiting).any():
             hint = sample.misspelt(step.rule) if isinstance(step.rule, ReadsAnswers) else ""
             fault = Message(
                 "{name} could judge nobody, as it needs {needs}.",
                 code="rule_judged_nobody",
                 name=name,
-                needs=ruling.needs,
+                needs=outcome.needs,
             )
             warnings.append(joined([fault, hint]) if hint else fault)
         elif len(unjudged):
@@ -179,7 +179,7 @@ def _warnings(verdicts: Verdicts) -> list[str]:
                     name=name,
                     participations=counted(len(unjudged), "participation"),
                     some=some,
-                    needs=ruling.needs,
+                    needs=outcome.needs,
                 )
             )
         if waiting := int((step.waiting & verdicts.waiting).sum()):
@@ -189,10 +189,10 @@ def _warnings(verdicts: Verdicts) -> list[str]:
                     code="rule_waits",
                     name=name,
                     participations=counted(waiting, "participation"),
-                    awaits=ruling.awaits,
+                    awaits=outcome.awaits,
                 )
             )
-        warnings += ruling.warnings
+        warnings += outcome.warnings
     known = set(sample.ids)
     decided = (each.participation for each in sample.settings.decisions)
     if unknown := [name for name in decided if name not in known]:

@@ -146,7 +146,9 @@ class Sample:
         if rule.question is None and "question" not in rule.where:
             main = self.text("question").isna().to_numpy()
             # Where a task names all of its questions, none of them is a follow-up.
-            rows &= main | ~np.isin(self.block_participations, self.block_participations[rows & main & ~self.is_chunk])
+            rows &= main | ~np.isin(
+                self.block_participations, self.block_participations[rows & main & ~self.is_chunk]
+            )
         return rows & self.undropped
 
     def numbers(self, column: str, rows: np.ndarray) -> pd.Series:
@@ -218,7 +220,7 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class Ruling:
+class RuleOutcome:
     """The outcome of one rule on a sample."""
 
     criterion: str

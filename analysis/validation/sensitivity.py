@@ -13,7 +13,7 @@ MOST_ANSWERS = 12
 
 def with_and_without(applied: Verdicts, without: Verdicts) -> dict[str, pd.DataFrame]:
     rule, pairs = next(
-        (step.rule, step.ruling.pairs) for step in applied.steps if step.ruling.pairs is not None
+        (step.rule, step.outcome.pairs) for step in applied.steps if step.outcome.pairs is not None
     )
     assert isinstance(rule, PeerAgreement)
     versions = {"with": applied, "without": without}

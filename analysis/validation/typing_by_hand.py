@@ -5,10 +5,10 @@ import numpy as np
 from analysis.prose import percent
 from analysis.rows.trials import recorded_numbers
 from analysis.validation.rules import TypedByHand
-from analysis.validation.sample import Failure, Ruling, Sample
+from analysis.validation.sample import Failure, RuleOutcome, Sample
 
 
-def typed_by_hand(rule: TypedByHand, sample: Sample) -> Ruling:
+def typed_by_hand(rule: TypedByHand, sample: Sample) -> RuleOutcome:
     events, pasted = (recorded_numbers(sample.table, name) for name in ("input_events", "pasted_characters"))
     lengths = sample.text(sample.settings.value or "response").str.len()
     rows = sample.rows(rule) & ((sample.kinds() != "practice") & events.notna() & (lengths > 0)).to_numpy()
@@ -19,7 +19,7 @@ def typed_by_hand(rule: TypedByHand, sample: Sample) -> Ruling:
         np.bincount(sample.number[rows], each[rows], minlength=len(sample)).astype(int)
         for each in (lengths, untyped)
     )
-    ruling = Ruling(
+    outcome = RuleOutcome(
         f"written answers of which more than {percent(rule.max_share)} was pasted or appeared without typing",
         written > 0,
         "written answers with a record of input events",
@@ -28,5 +28,5 @@ def typed_by_hand(rule: TypedByHand, sample: Sample) -> Ruling:
     shares = foreign / np.maximum(written, 1)
     for each in np.flatnonzero(shares > rule.max_share).tolist():
         reason = f"Of {written[each]:,} characters, {foreign[each]:,} were pasted or appeared without typing."
-        ruling.failed[each] = Failure(shares[each], reason)
-    return ruling
+        outcome.failed[each] = Failure(shares[each], reason)
+    return outcome

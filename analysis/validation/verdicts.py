@@ -17,7 +17,7 @@ from analysis.base import Context
 from analysis.errors import FlorpError
 from analysis.validation.answer_and_order_rules import first_per_list
 from analysis.validation.rules import Decision, FirstPerList, NeedsSample, RtFloor, RtTrial, Rule
-from analysis.validation.sample import Ruling, Sample
+from analysis.validation.sample import RuleOutcome, Sample
 
 JUDGES = {
     "checks": "conduct:checks",
@@ -37,11 +37,11 @@ NO_STEP = -1
 
 
 @dataclass(frozen=True)
-class Step:
+class AppliedRule:
     """One rule as it was applied. `waiting` marks the participations that it has yet to judge."""
 
     rule: Rule
-    ruling: Ruling
+    outcome: RuleOutcome
     sample_before: Sample
     waiting: np.ndarray
     fault: str = ""
@@ -50,7 +50,7 @@ class Step:
     @property
     def has_judged(self) -> bool:
         """Whether the rule judged anyone. Only then may a report say that nobody failed it."""
-        return bool((self.ruling.judged & ~self.waiting).any())
+        return bool((self.outcome.judged & ~self.waiting).any())
 
 
 class Verdicts:
@@ -60,9 +60,9 @@ class Verdicts:
     """
 
     def __init__(
-        self, sample: Sample, rules: Sequence[Rule], context: Context, known: Sequence[Step] = ()
+        self, sample: Sample, rules: Sequence[Rule], context: Context, known: Sequence[AppliedRule] = ()
     ) -> None:
-        self.sample, self.steps, self._known = sample, list[Step](), known
+        self.sample, self.steps, self._known = sample, list[AppliedRule](), known
         numbers = {name: number for number, name in enumerate(sample.ids)}
         self.decisions: dict[int, Decision] = {
             numbers[each.participation]: each
@@ -98,10 +98,10 @@ class Verdicts:
         """The participations whose verdicts are final, and whose answers no later verdict needs."""
         needed = self._undecided.copy()
         for step in self.steps:
-            if step.fault or (isinstance(step.rule, NeedsSample) and step.ruling.rests_on is None):
+            if step.fault or (isinstance(step.rule, NeedsSample) and step.outcome.rests_on is None):
                 return np.zeros(len(self.sample), bool)
-            if step.ruling.rests_on is not None:
-                needed |= step.ruling.rests_on
+            if step.outcome.rests_on is not None:
+                needed |= step.outcome.rests_on
         return ~needed
 
     def excluded_by(self, step: int) -> np.ndarray:
@@ -109,7 +109,7 @@ class Verdicts:
 
     def dropped_by(self, step: int) -> list[int]:
         """A row for each trial or chunk that a step dropped from the participations that are kept."""
-        rows = np.array(sorted(self.steps[step].ruling.dropped), int)
+        rows = np.array(sorted(self.steps[step].outcome.dropped), int)
         rows = rows[~self.excluded[self.sample.number[rows]]]
         parts = self.sample.part[rows]
         went_with_trial = self.sample.is_chunk[rows] & np.isin(self.sample.trial[rows], parts)
@@ -128,37 +128,37 @@ class Verdicts:
         if isinstance(rule, FirstPerList):
             sample = replace(sample, members=self.failed_step == NO_STEP)
         try:
-            ruling, fault = self._judge(rule, sample), ""
+            outcome, fault = self._judge(rule, sample), ""
         except FlorpError as error:
             # One rule that does not suit a running study must not keep the others from refilling its lists.
             if not record_faults:
                 raise FlorpError(
                     error.message.within("The rule {rule} cannot run. {message}", rule=rule.rule)
                 ) from None
-            ruling, fault = Ruling("", np.zeros(len(sample), bool)), error.message
+            outcome, fault = RuleOutcome("", np.zeros(len(sample), bool)), error.message
 
-        decided_at = np.arange(len(sample)) if ruling.decided_at is None else ruling.decided_at
+        decided_at = np.arange(len(sample)) if outcome.decided_at is None else outcome.decided_at
         members = sample.members.copy()
-        for each in ruling.failed:
+        for each in outcome.failed:
             if decided_at[each] < self._failed_at[each]:
                 self.failed_step[each], self._failed_at[each] = len(self.steps), decided_at[each]
         if not (sample.settings.sequential and isinstance(rule, NeedsSample)):
-            members[list(ruling.failed)] = False
-        undropped = sample.without(ruling.dropped)
+            members[list(outcome.failed)] = False
+        undropped = sample.without(outcome.dropped)
         self._undecided |= np.isinf(decided_at)
-        self.steps.append(Step(rule, ruling, sample, np.isinf(decided_at), fault))
+        self.steps.append(AppliedRule(rule, outcome, sample, np.isinf(decided_at), fault))
         return replace(sample, members=members, undropped=undropped)
 
-    def _judge(self, rule: Rule, sample: Sample) -> Ruling:
+    def _judge(self, rule: Rule, sample: Sample) -> RuleOutcome:
         if isinstance(rule, FirstPerList):
             return first_per_list(rule, sample, ~self.excluded, self.waiting)
         for step in self._known:
             before = step.sample_before
             same = (before.members == sample.members).all() and (before.undropped == sample.undropped).all()
             if step.rule is rule and same:
-                return step.ruling
+                return step.outcome
         if isinstance(rule, RtTrial | RtFloor):
             # If the researcher keeps a person, that person's rushed trials are still dropped.
             sample = replace(sample, members=sample.members | self.restored)
-        judge: Callable[[Any, Sample], Ruling] = resolve_name(f"analysis.validation.{JUDGES[rule.rule]}")
+        judge: Callable[[Any, Sample], RuleOutcome] = resolve_name(f"analysis.validation.{JUDGES[rule.rule]}")
         return judge(rule, sample)

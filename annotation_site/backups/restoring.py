@@ -22,7 +22,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from analysis.base import Progress, ignore_progress
 from analysis.errors import FlorpError
-from analysis.formats.whole_file import DRAFT_PREFIX
+from analysis.formats.whole_file import TEMPORARY_PREFIX
 from annotation_site.backups import contents, media
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.writing import back_up_before, write_backup
@@ -94,7 +94,7 @@ def _up_to_date(path: Path, is_current: bool) -> Iterator[Path]:
     if is_current:
         yield path
         return
-    with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=settings.FLORP_HOME) as scratch:
+    with TemporaryDirectory(prefix=TEMPORARY_PREFIX, dir=settings.FLORP_HOME) as scratch:
         newer = Path(scratch, "migrated.zip")
         if reason := _failure_in(scratch, migrate_backup, path, newer):
             raise FlorpError(
@@ -126,7 +126,7 @@ def why_unrestorable(path: Path) -> str:
                 return f"Its entry {damaged} is damaged."
     except DAMAGED_FILE_ERRORS:
         return "It is damaged."
-    with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=settings.FLORP_HOME) as scratch:
+    with TemporaryDirectory(prefix=TEMPORARY_PREFIX, dir=settings.FLORP_HOME) as scratch:
         return _failure_in(scratch, load_as_it_was, path)
 
 

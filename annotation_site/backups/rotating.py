@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from analysis.base import Progress
 from analysis.errors import FlorpError
-from analysis.formats.whole_file import DRAFT_PREFIX
+from analysis.formats.whole_file import TEMPORARY_PREFIX
 from annotation_site.backups.contents import Manifest
 from annotation_site.backups.restoring import why_unrestorable
 from annotation_site.backups.writing import write_backup
@@ -50,10 +50,10 @@ def rotate(path: Path, days: int, progress: Progress, tell: Callable[[str], None
 
 
 def _clear_leftovers(folder: Path) -> None:
-    """A backup that was killed leaves its draft, or the database that checked it. Both hold answers."""
-    drafts = folder.glob(DRAFT_PREFIX + "[0-9a-f]" * 12)
-    scratches = settings.FLORP_HOME.glob(f"{DRAFT_PREFIX}*")
-    for each in [*drafts, *scratches]:
+    """A killed backup leaves its temporary file, or the database that checked it. Both hold answers."""
+    unfinished = folder.glob(TEMPORARY_PREFIX + "[0-9a-f]" * 12)
+    scratches = settings.FLORP_HOME.glob(f"{TEMPORARY_PREFIX}*")
+    for each in [*unfinished, *scratches]:
         with suppress(OSError):
             if each.stat().st_mtime > time.time() - ABANDONED_AFTER_SECONDS:
                 continue

@@ -1,4 +1,4 @@
-"""Carrying out the plan on this machine, and upgrading the Florp that it runs."""
+"""Carrying out the actions of `florp deploy` on this machine, and upgrading the Florp that it runs."""
 
 import os
 import shlex
@@ -9,7 +9,15 @@ from pathlib import Path
 
 from analysis.errors import FlorpError
 from analysis.formats.whole_file import whole_file
-from annotation_site.deploying.files_and_commands import CADDYFILE, CHOICES, NOTICE, File, Step, on_disk, program
+from annotation_site.deploying.files_and_commands import (
+    CADDYFILE,
+    CHOICES,
+    NOTICE,
+    Action,
+    File,
+    on_disk,
+    program,
+)
 
 Tell = Callable[[str], None]
 HIDDEN_FROM_SERVICES = ("/root", "/home", "/tmp", "/var/tmp")
@@ -42,26 +50,26 @@ def status_of(command: list[str]) -> int:
     return subprocess.run(command, env=env, stdin=subprocess.DEVNULL, umask=0o022).returncode
 
 
-def carry_out(plan: list[Step], tell: Tell) -> None:
-    for step in plan:
-        if isinstance(step, File):
-            tell(f"Writing {step.path}")
-            (path := on_disk(step.path)).parent.mkdir(parents=True, exist_ok=True)
+def carry_out(actions: list[Action], tell: Tell) -> None:
+    for action in actions:
+        if isinstance(action, File):
+            tell(f"Writing {action.path}")
+            (path := on_disk(action.path)).parent.mkdir(parents=True, exist_ok=True)
             path.parent.chmod(path.parent.stat().st_mode | 0o055)
             with whole_file(path, private=True) as file:
-                file.write(step.text.encode())
-                os.fchmod(file.fileno(), step.mode)
+                file.write(action.text.encode())
+                os.fchmod(file.fileno(), action.mode)
             continue
-        tell(f"$ {shlex.join(step)}")
-        if status_of(step):
+        tell(f"$ {shlex.join(action)}")
+        if status_of(action):
             raise FlorpError(
                 "`{command}` failed. Put right what it says above, and run `florp deploy` again.",
                 code="deploy_failed",
-                command=shlex.join(step),
+                command=shlex.join(action),
             )
 
 
-def upgrade(source: str, tell: Tell) -> None:
+def upgrade_from(source: str, tell: Tell) -> None:
     """Replace the installed Florp. The server is stopped meanwhile, so that it never mixes two versions."""
     if not on_disk(CHOICES).exists():
         raise _refuse("There is no Florp to upgrade here. Run `florp deploy` first.")

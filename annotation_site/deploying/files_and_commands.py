@@ -1,4 +1,4 @@
-"""What `florp deploy` writes and runs, in order. Making the plan changes nothing."""
+"""What `florp deploy` writes and runs, in order. Listing the actions changes nothing."""
 
 import re
 import secrets
@@ -50,7 +50,7 @@ class File(NamedTuple):
     mode: int = 0o644
 
 
-Step = File | list[str]
+Action = File | list[str]
 """A file to write, or a command to run."""
 
 
@@ -127,32 +127,34 @@ def _has_user() -> bool:
     return accounts.exists() and f"\n{USER}:" in accounts.read_text(encoding="utf-8")
 
 
-def steps(choices: Choices, first_link: str | None = None) -> list[Step]:
-    """Every step can be repeated, so running the plan again finishes one that broke off."""
-    plan: list[File | str] = [f"{APT} update", f"{APT} install --no-install-recommends {PACKAGES}"]
+def actions(choices: Choices, first_link: str | None = None) -> list[Action]:
+    """Every action can be repeated, so running them again finishes a deployment that broke off."""
+    listed: list[File | str] = [f"{APT} update", f"{APT} install --no-install-recommends {PACKAGES}"]
     if is_ip_address(choices.host) and _caddy_version() < CADDY_FOR_IP_ADDRESSES:
-        plan += [
+        listed += [
             f"curl --fail --silent --show-error --location --output {CADDY_KEY} {CADDY_PACKAGES}/gpg.key",
             File("/etc/apt/sources.list.d/caddy-stable.list", _filled("caddy.list")),
             f"{APT} update",
         ]
-    plan.append(f"{APT} install --no-install-recommends caddy")
+    listed.append(f"{APT} install --no-install-recommends caddy")
     if not _has_user():
-        plan.append(f"useradd --system --user-group --home-dir {HOME} --shell /usr/sbin/nologin {USER}")
-    plan.append(f"install -d -o {USER} -g {USER} -m 700 {HOME} {BACKUPS}")
+        listed.append(f"useradd --system --user-group --home-dir {HOME} --shell /usr/sbin/nologin {USER}")
+    listed.append(f"install -d -o {USER} -g {USER} -m 700 {HOME} {BACKUPS}")
     if not on_disk(VARIABLES).exists():
-        plan.append(File(VARIABLES, _filled("variables", first_link=first_link or new_first_link()), 0o640))
-    plan += [f"chgrp {USER} {VARIABLES}", *server_files(choices)]
+        listed.append(File(VARIABLES, _filled("variables", first_link=first_link or new_first_link()), 0o640))
+    listed += [f"chgrp {USER} {VARIABLES}", *server_files(choices)]
     if on_disk("/usr/sbin/ufw").exists():
-        plan.append("ufw allow 80,443/tcp")
-    plan += [
+        listed.append("ufw allow 80,443/tcp")
+    listed += [
         "systemctl daemon-reload",
         "systemctl enable --quiet florp.service florp-backup.timer caddy.service",
         "systemctl restart florp.service florp-backup.timer caddy.service",
         "systemctl start florp-backup.service",
     ]
-    return [each if isinstance(each, File) else each.split() for each in plan]
+    return [each if isinstance(each, File) else each.split() for each in listed]
 
 
-def as_text(step: Step) -> str:
-    return f"==> {step.path} <==\n{step.text}" if isinstance(step, File) else f"$ {shlex.join(step)}\n"
+def as_text(action: Action) -> str:
+    return (
+        f"==> {action.path} <==\n{action.text}" if isinstance(action, File) else f"$ {shlex.join(action)}\n"
+    )

@@ -21,7 +21,7 @@ from experiments.api.paging import PAGING, Page, page_of
 from experiments.api.uploads import FORM
 from experiments.models.study import Study
 from experiments.operations.access import Right
-from experiments.operations.coding.confirming import Asked, accept_suggestions, confirm
+from experiments.operations.coding.confirming import SentCoding, accept_suggestions, confirm
 from experiments.operations.coding.listing import (
     AnswerFilter,
     AnswerRow,
@@ -104,7 +104,7 @@ def _sources(request: Request | HttpRequest) -> list[str]:
 
 
 def store_sent_codings(request: Request | HttpRequest, study: Study) -> dict[str, Any]:
-    asked = [Asked(**each.model_dump()) for each in read_body(request, NewCodings).codings]
+    asked = [SentCoding(**each.model_dump()) for each in read_body(request, NewCodings).codings]
     outcome = confirm(study, asked, sources=_sources(request), by=request.user.get_username())
     return StoredCodings(
         saved={each.answer: CodingRow.model_validate(each) for each in outcome.saved},

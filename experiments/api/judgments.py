@@ -12,7 +12,7 @@ from experiments.api.files import export_reply, zip_reply
 from experiments.models.study import Study
 from experiments.operations.data.exporting import read_filters, take_export
 from experiments.operations.data.psych_ds import psych_ds_files, zipped
-from experiments.operations.judgments.table import VALUES
+from experiments.operations.judgments.filtered_export import VALUES
 
 YES = ("", "1", "true")
 FILTERS = [

@@ -17,10 +17,10 @@ from experiments.operations.access import Right
 from experiments.operations.model_respondents.grid import Estimate, Grid
 from experiments.operations.model_respondents.job import request_answers, require_endpoint_permission
 from experiments.operations.model_respondents.listing import ModelRow, export_calls, model_rows
-from experiments.operations.model_respondents.request import Asked
+from experiments.operations.model_respondents.request import RequestedRuns
 
 
-class ModelRequest(Asked):
+class ModelRequest(RequestedRuns):
     training_text: str = ""
     """The text to train the baselines trigram and lstm on."""
     dry_run: bool = False
@@ -53,7 +53,7 @@ class ModelsView(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Have language models take the study, as one job. Stimuli already answered are skipped."""
         study, body = study_for(request, slug, Right.EDIT), read_body(request, ModelRequest)
-        asked, job = Asked(**body.model_dump(include=set(Asked.model_fields))), None
+        asked, job = RequestedRuns(**body.model_dump(include=set(RequestedRuns.model_fields))), None
         if body.dry_run:
             estimate = Grid(study, asked, training=body.training_text).estimate()
         else:

@@ -15,8 +15,8 @@ from experiments.models.study import with_slug
 from experiments.operations.participation.annotator_batches import batch, opening
 from experiments.operations.participation.answering import finish, record_answers, resume
 from experiments.operations.participation.devices import check_device, device_of
-from experiments.operations.participation.visit import Visit
 from experiments.operations.participation.starting import start
+from experiments.operations.participation.visit import Visit
 from experiments.operations.refusals import NotFound
 
 REFUSALS = dict.fromkeys((400, 404, 409, 413), Error)

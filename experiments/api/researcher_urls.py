@@ -6,10 +6,10 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from experiments.api import (
     analyses,
     annotation,
-    model_respondents,
     codings,
     jobs,
     judgments,
+    model_respondents,
     recruiters,
     reports,
     studies,

@@ -6,8 +6,8 @@ from analysis.base import Context
 from analysis.coding.lexicon import is_english, verb_lemmas
 from analysis.errors import FlorpError
 from analysis.hsp.answers import Answers, read_answers
-from analysis.hsp.shared_columns import NO_LEVEL
 from analysis.hsp.settings import NormingSettings
+from analysis.hsp.shared_columns import NO_LEVEL
 from analysis.prose import counted, listed
 from experiments.chain.comparisons import FEWEST_COMPARISONS
 from experiments.chain.earlier import Earlier, is_simulated, require_answers

@@ -8,8 +8,8 @@ import pandas as pd
 from analysis.base import Context
 from analysis.columns import as_labels, as_numbers, require
 from analysis.errors import FlorpError
-from analysis.hsp.shared_columns import NO_LEVEL, shown, words
 from analysis.hsp.settings import NORMING_FACTORS, ChainSettings, NormingSettings
+from analysis.hsp.shared_columns import NO_LEVEL, shown, words
 from analysis.hsp.similarity import read_similarities
 from analysis.messages import Message
 from analysis.prose import counted

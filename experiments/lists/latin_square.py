@@ -10,7 +10,7 @@ from analysis.errors import FlorpError, fault_message
 from analysis.fault_locations import file_fault, in_file
 from analysis.lazy_imports import pd
 from analysis.prose import counted, some
-from experiments.lists.levels import Cell, cells, folded, refuse_empty
+from experiments.lists.levels import Cell, cells, level_key, refuse_empty
 from experiments.lists.settings import MAX_LISTS
 from experiments.lists.wording import cell_named, rows_named
 
@@ -110,7 +110,7 @@ def _fault(table: pd.DataFrame, item: str, factors: Sequence[str], items: Items,
 def _respelling(table: pd.DataFrame, column: str, item: str) -> str | None:
     usual: dict[str, str] = {}
     for level, _ in Counter(table[column].tolist()).most_common():
-        if (meant := usual.setdefault(folded(level), level)) != level:
+        if (meant := usual.setdefault(level_key(level), level)) != level:
             return fault_message(
                 "{found}, which differs from '{meant}' only in case or spacing. Spell it the same way "
                 "in every row.",

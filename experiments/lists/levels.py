@@ -16,7 +16,7 @@ def cells(table: pd.DataFrame, columns: Sequence[str]) -> list[Cell]:
     return list(zip(*(table[column].tolist() for column in columns), strict=True))
 
 
-def folded(level: str) -> str:
+def level_key(level: str) -> str:
     """Remove a level's case and spacing."""
     return "".join(unicodedata.normalize("NFKC", level).casefold().split())
 

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from math import prod
 
 from analysis.fault_locations import file_fault
-from analysis.messages import Message
 from analysis.lazy_imports import pd
+from analysis.messages import Message
 from analysis.prose import counted, some
 from experiments.lists.between import (
     check_between_factors,
@@ -20,7 +20,7 @@ from experiments.lists.between import (
     too_many_lists,
 )
 from experiments.lists.latin_square import latin_square
-from experiments.lists.levels import cells, folded, natural_key, refuse_empty
+from experiments.lists.levels import cells, level_key, natural_key, refuse_empty
 from experiments.lists.passages import deal_passages
 from experiments.lists.settings import MAX_LISTS, ListDesign
 from experiments.lists.verify import Lists, broken_constraints
@@ -142,7 +142,7 @@ def _lookalike_levels(table: pd.DataFrame, design: ListDesign) -> Iterator[str]:
         levels = table[column].str.strip() if column == design.column else table[column]
         first: dict[str, str] = {}
         for level in levels.unique().tolist():
-            if (other := first.setdefault(folded(level), level)) != level:
+            if (other := first.setdefault(level_key(level), level)) != level:
                 yield Message(
                     "In '{column}', '{other}' and '{level}' (row {row}) differ only in case or spacing, "
                     "and count as different. If they are one, spell them alike.",

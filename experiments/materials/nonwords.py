@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Iterable
 
-from analysis.coding.lexicon import is_word
+from analysis.coding.lexicon import is_in_lexicon
 from experiments.materials.inflection import inflect
 
 ONSETS = (
@@ -62,9 +62,9 @@ class Stems:
             or stem in self.taken
             or OFFENSIVE.search(stem)
             or AWKWARD.search(stem)
-            or is_word(stem)
+            or is_in_lexicon(stem)
         ):
             return False
         respelt = {re.sub(spelling, other, stem) for spelling, other in SAME_SOUNDS}
         forms = {inflect(stem, tag) for tag in ("VBZ", "VBD", "VBG", "JJR", "JJS")} | {f"{stem}ly"}
-        return not (forms & self.taken or any(map(is_word, respelt | forms)))
+        return not (forms & self.taken or any(map(is_in_lexicon, respelt | forms)))

@@ -3,7 +3,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from analysis.coding.lexicon import is_word
+from analysis.coding.lexicon import is_in_lexicon
 
 MOST_VERBS = 200
 MOST_SENTENCES = 1000
@@ -34,7 +34,7 @@ class MaterialsSettings(BaseModel, extra="forbid", frozen=True):
     @classmethod
     def _is_made_up(cls, word: str) -> str:
         word = word.strip().lower()
-        if not re.fullmatch("[a-z]{2,20}", word) or is_word(word):
+        if not re.fullmatch("[a-z]{2,20}", word) or is_in_lexicon(word):
             raise ValueError(
                 f"'{word:.40}' will not do. Make up a word of the letters a to z, such as florp."
             )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from analysis.coding.lexicon import is_word
+from analysis.coding.lexicon import is_in_lexicon
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
@@ -100,7 +100,7 @@ def _too_few_for_the_chain(settings: MaterialsSettings) -> list[str]:
 
 def require_english(tokens: Sequence[str]) -> None:
     words = [token for token in tokens if token.isalpha()]
-    if 2 * sum(map(is_word, words)) < len(words):
+    if 2 * sum(map(is_in_lexicon, words)) < len(words):
         raise FlorpError(
             "Most words of these sentences are not English, which materials have to be.", code="not_english"
         )

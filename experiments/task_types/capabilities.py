@@ -136,7 +136,7 @@ class DesignHelp(Ability):
         return None
 
     def chunks(self, cells: Cells) -> Sequence[Chunk]:
-        """The parts in which the text is read. Their regions are compared between an item's conditions."""
+        """The chunks in which the text is read. Their regions are compared between an item's conditions."""
         return ()
 
     def as_whole(self, cells: Cells) -> Cells:

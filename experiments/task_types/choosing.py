@@ -91,7 +91,9 @@ class ChoiceTask(Prompted):
 
     def simulate(self, cells: Cells, inclination: Inclination) -> str:
         choices, right = self._present(cells), self.answer_key(cells)
-        appeal = [inclination(f"option {n}") + (1.5 if choice == right else 0) for n, choice in enumerate(choices)]
+        appeal = [
+            inclination(f"option {n}") + (1.5 if choice == right else 0) for n, choice in enumerate(choices)
+        ]
         return choices[appeal.index(max(appeal))]
 
     def usual_question(self, cells: Cells) -> str:

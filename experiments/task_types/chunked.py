@@ -11,7 +11,7 @@ from analysis.chunks import Chunk, has_bars, parse_chunks, plain_text
 from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
-from analysis.language_models.requests import Answer, ChunkScores, Reading, Request
+from analysis.language_models.requests import Answer, ChunkedText, ChunkScores, Request
 from analysis.messages import Message
 from experiments.task_types.base import (
     CHANCE,
@@ -137,7 +137,7 @@ class ChunkedTask(Scored):
             spillover = own / 2
 
     def requests(self, cells: Cells) -> list[Request]:
-        return [Reading(tuple(self.chunks(cells)), fill(self.context, cells))]
+        return [ChunkedText(tuple(self.chunks(cells)), fill(self.context, cells))]
 
     def judge_scores(self, cells: Cells, answers: Sequence[Answer]) -> list[Judgment]:
         (answer,), chunks = answers, self.chunks(cells)

@@ -20,7 +20,7 @@ def element_in(row: Cells, texts: list[str]) -> int:
         number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(texts) and texts[int(number) - 1]
     ):
         raise BadResponse("'element' is a number from 1 to {count}", code="no_such_element", count=len(texts))
-    # A spreadsheet's guard may stand before the text.
+    # A CSV export may put an apostrophe before the text.
     if text and texts[int(number) - 1] not in (text, text.removeprefix("'")):
         raise BadResponse(
             "element {number} is '{ours}' in the study, and '{theirs:.40}' here",

@@ -7,10 +7,10 @@ from pydantic import model_validator
 
 from analysis.design import Scale
 from analysis.errors import InvalidValue
-from analysis.name_matching import fold
 from analysis.language_models.prompting.parsing_replies import read_word
 from analysis.language_models.requests import BLANK, Answer, OpenBlank, Request
 from analysis.messages import Message
+from analysis.name_matching import fold
 from analysis.pydantic_faults import key_named
 from experiments.task_types.base import (
     MAX_TYPED_CHARACTERS,

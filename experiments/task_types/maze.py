@@ -160,7 +160,7 @@ class Maze(ChunkedTask):
     def read_row(self, cells: Cells, question: str, row: Cells) -> tuple[Any, list[Judgment]]:
         offset = element_in(row, self.texts(cells))
         pair, text = self._pairs(cells)[offset], row["response"].strip()
-        # A spreadsheet's guard may stand before the word. Ibex says only whether it was right.
+        # A CSV export may put an apostrophe before the word. Ibex says only whether it was right.
         by_mark = {"1": pair[0], "0": pair[1]}.get(row.get("correct", "").strip()[:1])
         choice = next((each for each in (text, text.removeprefix("'")) if each in pair), None)
         if (choice := choice if text else by_mark) is None:

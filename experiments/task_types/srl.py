@@ -185,7 +185,9 @@ class Srl(AboutArguments):
         predicate = predicate_from_cells(cells)
 
         def pick(about: str, choices: list[str], right: str) -> str:
-            return max(choices, key=lambda each: inclination(f"{about} {each}") + (2.5 if each == right else 0))
+            return max(
+                choices, key=lambda each: inclination(f"{about} {each}") + (2.5 if each == right else 0)
+            )
 
         senses = [each.id for each in self.rolesets.senses(predicate.lemma)]
         sense = pick(SENSE, senses[:-2] or [NONE], predicate.roleset)

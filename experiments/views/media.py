@@ -34,7 +34,7 @@ def medium(request: HttpRequest, digest: str) -> HttpResponseBase:
     if tag in request.headers.get("If-None-Match", ""):
         return HttpResponse(status=304, headers=headers)
     asked = request.headers.get("Range", "") if request.headers.get("If-Range", tag) == tag else ""
-    if (part := _part(asked, found.size)) is None:
+    if (part := _byte_range(asked, found.size)) is None:
         part, status = range(found.size), 200
     elif part:
         headers["Content-Range"], status = f"bytes {part.start}-{part.stop - 1}/{found.size}", 206
@@ -45,7 +45,7 @@ def medium(request: HttpRequest, digest: str) -> HttpResponseBase:
     return reply(_pieces(digest, part), found.content_type, status, headers=headers)
 
 
-def _part(header: str, size: int) -> range | None:
+def _byte_range(header: str, size: int) -> range | None:
     """Return the bytes that are asked for. Anything but one valid range is ignored, as HTTP allows."""
     if not (match := ONE_RANGE.fullmatch(header)):
         return None

@@ -32,7 +32,8 @@ def deploy(
     ADDRESS is a name that leads to the machine, or its IPv4 address. By default it is the one given last
     time, or else the machine's own. SOURCE is a wheel, or git+ and a repository's address.
     """
-    from annotation_site.deploying import carrying_out, files_and_commands
+    from annotation_site.deploying.carrying_out import carry_out, check_machine, status_of, upgrade_from
+    from annotation_site.deploying.files_and_commands import COMMAND, actions, as_text, choose, program
 
     if acme and not re.fullmatch(r"https://[\w.:/~%-]+", acme):
         raise click.BadParameter("give an address that starts with https://.", param_hint="--acme")
@@ -44,18 +45,18 @@ def deploy(
         _print_cloud_init(cloud_init, address, acme)
         return
     if printing:
-        steps = files_and_commands.steps(files_and_commands.choose(address, acme, otherwise="studies.example.edu"))
-        click.echo("\n".join(map(files_and_commands.as_text, steps)), nl=False)
+        listed = actions(choose(address, acme, otherwise="studies.example.edu"))
+        click.echo("\n".join(map(as_text, listed)), nl=False)
         return
-    carrying_out.check_machine()
-    choices = files_and_commands.choose(address, acme)
+    check_machine()
+    choices = choose(address, acme)
     if upgrade is not None:
-        carrying_out.upgrade(upgrade, tell)
+        upgrade_from(upgrade, tell)
         # The new Florp writes its own files.
-        sys.exit(carrying_out.status_of([str(files_and_commands.program()), "deploy", choices.host, "--acme", choices.acme]))
-    carrying_out.carry_out(files_and_commands.steps(choices, first_link), tell)
+        sys.exit(status_of([str(program()), "deploy", choices.host, "--acme", choices.acme]))
+    carry_out(actions(choices, first_link), tell)
     tell(f"\nFlorp is set up. Checking https://{choices.host}/, whose certificate can take a minute…")
-    sys.exit(carrying_out.status_of([files_and_commands.COMMAND, "doctor", "--wait", "90"]))
+    sys.exit(status_of([COMMAND, "doctor", "--wait", "90"]))
 
 
 def _print_cloud_init(source: str, address: str | None, acme: str | None) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from experiments.operations.model_respondents.request import Asked, AskSettings, read_condition
+from experiments.operations.model_respondents.request import AskSettings, RequestedRuns, read_condition
 from florp.cli.analysis_flags import options_for, read_where, settings_from
 from florp.cli.database import study_named
 from florp.cli.terminal import progress_bar, tell, warn
@@ -53,7 +53,7 @@ def ask(
         "where": read_where(where),
         "sample": sample,
     }
-    asked, training = parse(Asked, given), decode(train.read_bytes(), str(train)) if train else ""
+    asked, training = parse(RequestedRuns, given), decode(train.read_bytes(), str(train)) if train else ""
     study = study_named(slug)
     from experiments.operations.model_respondents.grid import Grid
     from experiments.operations.study_lock_and_log import log_change

@@ -82,8 +82,8 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
         compare,
         read_submissions,
     )
-    from experiments.operations.recruiting.submission_statuses import FREED, apply_statuses, prolific_recruits
     from experiments.operations.recruiting.roster import as_csv
+    from experiments.operations.recruiting.submission_statuses import FREED, apply_statuses, prolific_recruits
     from experiments.operations.recruiting.tokens import token_of
 
     if study.spec.recruitment.platform != "prolific" and not prolific_recruits(study):

@@ -37,7 +37,9 @@ def replicate(shared: Path) -> Iterator[Figure]:
     ):
         found = florp.analyze("compare_spaces", folder / file, where=kept, other=features).summary
         name = f"{task} and unshared features: Spearman"
-        yield Figure(name, spearman, found["spearman"], None, 2, note=OWN_FEATURES if task == "Triads" else "")
+        yield Figure(
+            name, spearman, found["spearman"], None, 2, note=OWN_FEATURES if task == "Triads" else ""
+        )
         result = florp.analyze("kernels", folder / file, where=kept, features=features)
         yield from _table(task, published, result)
 

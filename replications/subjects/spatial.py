@@ -66,9 +66,7 @@ def replicate(shared: Path) -> Iterator[Figure]:
     note = "The text says that both orders were pooled, but its table comes out with the true verb first."
     pooled = florp.analyze("spatial", ratings, method="white", pool_orders=True, **earlier).summary["slope"]
     yield Figure("The slope with both orders pooled", 0.375, pooled, None, 3, note=note)
-    note = (
-        "The table's coefficients come out with random effects by participation, and its log-likelihood by person."
-    )
+    note = "The coefficients come out with random effects by participation, and its log-likelihood by person."
     yield Figure("Table 4.8: log-likelihood", -71_436.7, result.summary["model"]["loglik"], None, 1)
     by_person = florp.analyze(
         "spatial", ratings, method="white", participation="participant", **earlier

@@ -96,7 +96,11 @@ def take_a_study(host, folder):
     with Deployment(folder, postgres=False, env=env) as florp:
         florp.port, florp.url = files_and_commands.PORT, f"http://127.0.0.1:{files_and_commands.PORT}"
         pebbles_own, root, has_profiles = start_pebble(florp, folder)
-        [caddyfile] = [f.text for f in files_and_commands.server_files(files_and_commands.Choices(host=host)) if f.path == files_and_commands.CADDYFILE]
+        [caddyfile] = [
+            f.text
+            for f in files_and_commands.server_files(files_and_commands.Choices(host=host))
+            if f.path == files_and_commands.CADDYFILE
+        ]
         caddyfile = caddyfile.replace(files_and_commands.LETS_ENCRYPT, PEBBLE)
         if not has_profiles and "profile shortlived" in caddyfile:
             print(f"{host}: this Pebble knows no profiles, so that line is left out")

@@ -125,6 +125,11 @@ def test_the_cloud_init_files_link_makes_the_first_account(florp, machine, clien
     assert out.startswith("#cloud-config\n") and install[-1] == source and not machine.ran
     path = re.search(r"https://a.edu(/\S+)", err)[1]
     assert florp(*deploy[1:])[0] == 0 and client.get(path).status_code == 404
-    settings.FLORP_FIRST_LINK = files_and_commands.on_disk(files_and_commands.VARIABLES).read_text().split("FLORP_FIRST_LINK=")[1].strip()
+    settings.FLORP_FIRST_LINK = (
+        files_and_commands.on_disk(files_and_commands.VARIABLES)
+        .read_text()
+        .split("FLORP_FIRST_LINK=")[1]
+        .strip()
+    )
     assert client.get(path).status_code == 200
     assert "has to download" in florp("deploy", "--cloud-init", "dist/florp.whl")[2]

@@ -123,7 +123,7 @@ def test_coding_a_study(coders, api):
 
     press(ana, "/")
     ana.keyboard.type("GO\n")
-    expect(ana.locator("#standing")).to_have_text("4 times · Confirmed by ana")
+    expect(ana.locator("#answer-note")).to_have_text("4 times · Confirmed by ana")
     press(ana, "1")
     assert stored(ana, api, "coded")["wnt"] == ("want", "want")
     sheet = ana.request.get("/admin/studies/coded/coding/codings.csv").body()

@@ -41,7 +41,7 @@ NO_TIME = ("None", "null", "undefined", "NaN")
 
 
 @dataclass(slots=True)
-class Judgment:
+class IbexRow:
     line: Line
     tidy: dict[str, str]
     """The columns whose names Florp chooses."""
@@ -53,7 +53,7 @@ class Judgment:
         return "response" in self.tidy or "rt_ms" in self.tidy
 
 
-def interpret(line: Line, cells: dict[str, str]) -> Judgment:
+def interpret(line: Line, cells: dict[str, str]) -> IbexRow:
     """Sort a controller's cells into those with a known meaning and the rest."""
     meanings = _meanings(tuple(cells))
     tidy = {meanings[name]: cell for name, cell in cells.items() if name in meanings}
@@ -61,13 +61,13 @@ def interpret(line: Line, cells: dict[str, str]) -> Judgment:
         tidy["correct"] = RIGHT_OR_WRONG.get(tidy["correct"].lower(), tidy["correct"])
     if "rt_ms" in tidy:
         tidy["rt_ms"] = "" if (time := tidy["rt_ms"].strip()) in NO_TIME else time
-    return Judgment(line, tidy, {name: cell for name, cell in cells.items() if name not in meanings})
+    return IbexRow(line, tidy, {name: cell for name, cell in cells.items() if name not in meanings})
 
 
-def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
+def combine(rows: Iterable[IbexRow], warnings: Warnings) -> list[IbexRow]:
     """One item's judgments: a row that only says what was shown joins the answers that follow it."""
-    judgments: list[Judgment] = []
-    sentence, shown, unrated = "", list[Judgment](), None
+    judgments: list[IbexRow] = []
+    sentence, shown, unrated = "", list[IbexRow](), None
     for row in rows:
         sentence = row.tidy.get("sentence", sentence)
         unrated = row.line if row.line.controller.endswith("Judgment") and not row.is_answer else None
@@ -92,7 +92,7 @@ def combine(rows: Iterable[Judgment], warnings: Warnings) -> list[Judgment]:
     return judgments + _unanswered(shown, warnings)
 
 
-def _find_response(row: Judgment, warnings: Warnings) -> None:
+def _find_response(row: IbexRow, warnings: Warnings) -> None:
     """A timed row must hold an answer. If only one column has no known meaning, use it as the response."""
     if len(row.logged) == 1:
         name, row.tidy["response"] = row.logged.popitem()
@@ -112,7 +112,7 @@ def _merge_logged(shown: dict[str, str], answered: dict[str, str]) -> dict[str, 
     return shown | {f"{name}_2" if name in clashing else name: cell for name, cell in answered.items()}
 
 
-def _unanswered(rows: list[Judgment], warnings: Warnings) -> list[Judgment]:
+def _unanswered(rows: list[IbexRow], warnings: Warnings) -> list[IbexRow]:
     for row in rows:
         warnings.add(
             row.line.number,

@@ -101,7 +101,7 @@ class Warnings:
         ]
 
 
-class Layout:
+class ColumnNames:
     """The names that the comments so far give to the rows that follow."""
 
     def __init__(self) -> None:
@@ -159,7 +159,7 @@ def read_lines(text: str, warnings: Warnings) -> Iterator[Line]:
     lines = [line.rstrip("\r") for line in text.split("\n" if "\n" in text else "\r")]
     last = next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip(_BLANK)), 0)
     delimiter = _spreadsheet_delimiter(lines)
-    layout, submission, submission_start, rows_due = Layout(), None, 1, False
+    layout, submission, submission_start, rows_due = ColumnNames(), None, 1, False
 
     for number, line in enumerate(lines[:last], 1):
         cells = _unpadded(line, delimiter) if delimiter else line.split(",")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from analysis.formats.ibex.controllers import Judgment, combine, interpret
+from analysis.formats.ibex.controllers import IbexRow, combine, interpret
 from analysis.formats.ibex.lines import EVENT, PENN, Line, Warnings
 from analysis.messages import Message
 
@@ -34,7 +34,7 @@ def is_marker(line: Line, which: str) -> bool:
     return line.cells.get(PARAMETER) == "_Trial_" and line.cells.get(VALUE) == which
 
 
-def penn_judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
+def penn_judgments(trial: list[Line], warnings: Warnings) -> list[IbexRow]:
     """The trial's answers or, where it has none, one row without an answer for its logged columns."""
     start = next((line for line in trial if is_marker(line, "Start")), None)
     if start and not any(is_marker(line, "End") for line in trial):
@@ -63,7 +63,7 @@ def penn_judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
     for judgment in judgments:
         judgment.tidy["button"] = pressed
         judgment.logged = noted | logged | judgment.logged
-    return judgments or [Judgment(trial[0], {"controller": PENN}, logged)]
+    return judgments or [IbexRow(trial[0], {"controller": PENN}, logged)]
 
 
 def _takes_input(line: Line) -> bool:
@@ -110,7 +110,7 @@ def _logged(line: Line) -> dict[str, str]:
     return {name: cell for name, cell in line.cells.items() if name not in (*EVENT, "Comments")}
 
 
-def _answer(line: Line, start: Line | None, trial: list[Line]) -> Judgment:
+def _answer(line: Line, start: Line | None, trial: list[Line]) -> IbexRow:
     kind, name, parameter, value, time = (line.cells[column] for column in EVENT)
     tidy = {
         "controller": kind,
@@ -133,7 +133,7 @@ def _answer(line: Line, start: Line | None, trial: list[Line]) -> Judgment:
         others = (_time(other) for other in trial if other.cells[NAME] != name or kind == "Key")
         if earlier := [moment for moment in others if moment is not None and moment < answered]:
             tidy["since_event_ms"] = str(answered - max(earlier))
-    return Judgment(line, tidy, _logged(line))
+    return IbexRow(line, tidy, _logged(line))
 
 
 def _time(line: Line) -> int | None:
@@ -141,7 +141,7 @@ def _time(line: Line) -> int | None:
     return int(whole) if whole.isdecimal() and len(whole) < 20 else None
 
 
-def _embedded(line: Line, logged: dict[str, str]) -> Judgment:
+def _embedded(line: Line, logged: dict[str, str]) -> IbexRow:
     """An Ibex controller's row. Its first two columns have lost their names to Parameter and Value."""
     controller = line.cells[TYPE].removeprefix(EMBEDDED)
     first, second = line.cells[PARAMETER], line.cells[VALUE]

@@ -9,12 +9,12 @@ from itertools import groupby
 from typing import Any
 
 from analysis.fault_locations import file_fault, in_file
-from analysis.formats.ibex.controllers import Judgment, combine, interpret
+from analysis.formats.ibex.controllers import IbexRow, combine, interpret
 from analysis.formats.ibex.lines import Line, Warnings, read_lines
 from analysis.formats.ibex.penn_controller import is_event, is_marker, penn_judgments
 from analysis.formats.text import decode
-from analysis.messages import Message
 from analysis.lazy_imports import pd
+from analysis.messages import Message
 from analysis.prose import counted
 
 COLUMNS = (
@@ -47,8 +47,8 @@ def is_ibex(content: bytes) -> bool:
 def parse_ibex(content: bytes, name: str, *, encoding: str | None = None) -> tuple[pd.DataFrame, list[str]]:
     """The file's judgments, all text and indexed by line number, and warnings about its lines."""
     warnings = Warnings(name)
-    judgments: list[Judgment] = []
-    unanswered: list[Judgment] = []
+    judgments: list[IbexRow] = []
+    unanswered: list[IbexRow] = []
     people: Counter[str] = Counter()
     seen: Counter[str] = Counter()
     senders: dict[tuple[Any, ...], str] = {}
@@ -119,7 +119,7 @@ def _numbered(name: str, seen: Counter[str]) -> str:
     return name if seen[name] == 1 else f"{name}-{seen[name]}"
 
 
-def _judgments(trial: list[Line], warnings: Warnings) -> list[Judgment]:
+def _judgments(trial: list[Line], warnings: Warnings) -> list[IbexRow]:
     if is_event(trial[0]):
         return penn_judgments(trial, warnings)
     return combine((interpret(line, line.cells) for line in trial), warnings)
@@ -164,9 +164,7 @@ def _trial_of_event(line: Line, showings: list[list[Line]], latest: list[list[Li
     return showings[-1] if is_started and not is_marker(line, "Start") else None
 
 
-def _with_unique_logs(
-    unanswered: list[Judgment], answers: list[Judgment], warnings: Warnings
-) -> list[Judgment]:
+def _with_unique_logs(unanswered: list[IbexRow], answers: list[IbexRow], warnings: Warnings) -> list[IbexRow]:
     """The trials without an answer that are still data: some authors log answers only as columns."""
     answered_types = {answer.line.type for answer in answers}
     known = {(answer.line.participant, *cell) for answer in answers for cell in answer.logged.items()}
@@ -191,7 +189,7 @@ def _with_unique_logs(
     return kept
 
 
-def _table(judgments: list[Judgment]) -> tuple[pd.DataFrame, list[Message]]:
+def _table(judgments: list[IbexRow]) -> tuple[pd.DataFrame, list[Message]]:
     index = pd.Index([judgment.line.number for judgment in judgments])
     leading = ("participant", "item", "element", "type", "group", "controller", "design_number")
     rows = [{name: getattr(each.line, name) for name in leading} | each.tidy for each in judgments]

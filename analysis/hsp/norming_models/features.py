@@ -7,8 +7,8 @@ import pandas as pd
 from analysis.columns import as_labels, as_numbers, as_text, is_numeric
 from analysis.errors import FlorpError, suggestion
 from analysis.hsp.answers import Answers
-from analysis.hsp.shared_columns import NO_LEVEL, shown
 from analysis.hsp.settings import TRUE_WORDS
+from analysis.hsp.shared_columns import NO_LEVEL, shown
 from analysis.messages import Message
 from analysis.prose import counted
 

@@ -10,8 +10,8 @@ from analysis.base import PERSON_COLUMNS, Context
 from analysis.columns import as_labels, as_numbers, find_column, lookalikes, need_column
 from analysis.describe.scores import standardise
 from analysis.errors import FlorpError
-from analysis.hsp.shared_columns import NO_LEVEL, note_missing, read_factors, words
 from analysis.hsp.settings import PARTICIPATIONS, SPATIAL_FACTORS, TRAINING_SETS
+from analysis.hsp.shared_columns import NO_LEVEL, note_missing, read_factors, words
 from analysis.hsp.similarity import read_similarities
 from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.messages import Message

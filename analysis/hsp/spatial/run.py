@@ -11,11 +11,11 @@ from analysis.base import Context
 from analysis.describe.charts import Measure
 from analysis.errors import FlorpError
 from analysis.hsp import charts
-from analysis.hsp.factorial import Factorial, Findings
+from analysis.hsp.factorial import Factorial, FactorialResult
 from analysis.hsp.means import cell_of, counts, mean_with_interval, missing_intervals
 from analysis.hsp.models import check_references, fit_factorial
-from analysis.hsp.shared_columns import shown
 from analysis.hsp.settings import Method
+from analysis.hsp.shared_columns import shown
 from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.hsp.spatial.ratings import Ratings, read_ratings
 from analysis.hsp.wording import by_condition, interval
@@ -61,8 +61,8 @@ def run(table: pd.DataFrame, settings: SpatialSettings, context: Context) -> Res
     if undefined := int(participations["correlation"].isna().sum()):
         result.warnings.append(
             Message(
-                "No correlation for {participations} in which the nonce verb's ratings never vary, or fewer than "
-                "{fewest_pairs} pairs have a true similarity.",
+                "No correlation for {participations} in which the nonce verb's ratings never vary, or fewer "
+                "than {fewest_pairs} pairs have a true similarity.",
                 code="undefined_correlations",
                 participations=counted(undefined, "participation"),
                 fewest_pairs=FEWEST_PAIRS,
@@ -97,7 +97,7 @@ def _means(participations: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
 
 def _add_model(
     result: Result, ratings: Ratings, reference: Mapping[str, str], method: Method, context: Context
-) -> Findings | None:
+) -> FactorialResult | None:
     novel = ratings.novel.dropna(subset=SLOPE)
     groups = ["participation", "verb"] if method == "white" else GROUPS
     in_words = "the ratings of the nonce verb"
@@ -124,11 +124,11 @@ def _add_model(
     return findings
 
 
-def _slopes_across(findings: Findings, factors: list[str]) -> pd.DataFrame:
+def _slopes_across(findings: FactorialResult, factors: list[str]) -> pd.DataFrame:
     return effect_of(findings.full, (Name(SLOPE),), [Name(SLOPE)], {}, factors).table
 
 
-def _slopes(findings: Findings, novel: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
+def _slopes(findings: FactorialResult, novel: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
     """The full model's slope in each condition."""
     modelled, table = list(findings.design.factors), counts(novel, factors).reset_index(drop=True)
     slopes = _slopes_across(findings, modelled)[["estimate", "se", "ci_low", "ci_high"]]
@@ -151,7 +151,9 @@ def _add_known_pairs(result: Result, ratings: Ratings, participations: pd.DataFr
     spread = known.groupby("participation")["rating"].agg(mean="mean", sd="std")
     own = _correlations(known, ["participation"]).join(spread, "participation").drop(columns="pairs")
     own = (
-        participations[["participant", "participation", *factors]].drop_duplicates().merge(own, on="participation")
+        participations[["participant", "participation", *factors]]
+        .drop_duplicates()
+        .merge(own, on="participation")
     )
     if own["correlation"].isna().all():
         result.warnings.append(
@@ -194,25 +196,26 @@ def _figures(ratings: Ratings, tables: dict[str, pd.DataFrame]) -> Iterator[tupl
         yield from charts.by_condition("verbs", caption, tables["verbs"], ["verb"], CORRELATION, follows)
     if "known" in tables:
         caption = (
-            f"Mean correlation between a participation's ratings of known pairs and {ratings.known_against}, with "
-            f"95% intervals. Training should make no difference here."
+            f"Mean correlation between a participation's ratings of known pairs and "
+            f"{ratings.known_against}, with 95% intervals. Training should make no difference here."
         )
         check = Measure("correlation on known pairs", reference=0)
         yield from charts.by_condition("known", caption, tables["known"], factors, CORRELATION, check)
 
 
-def _sentences(ratings: Ratings, result: Result, findings: Findings | None) -> Iterator[str]:
+def _sentences(ratings: Ratings, result: Result, findings: FactorialResult | None) -> Iterator[str]:
     summary = result.summary
     yield (
         f"We compared {counted(summary['n'], 'rating')} of the nonce verb, from "
-        f"{counted(summary['participants'], 'participant')} in {counted(summary['sittings'], 'participation')}, "
-        f"with the true verb's similarity to the same verbs. Ratings were z-scored by participant."
+        f"{counted(summary['participants'], 'participant')} in "
+        f"{counted(summary['sittings'], 'participation')}, with the true verb's similarity to the same "
+        "verbs. Ratings were z-scored by participant."
     )
     if not np.isnan(summary["correlation"]):
         each = by_condition(result.tables["conditions"], ratings.factors, "correlation")
         yield (
-            f"The mean correlation within a participation was {interval(*(summary[name] for name in CORRELATION))}"
-            f"{f', and {each}' if each else ''}."
+            f"The mean correlation within a participation was "
+            f"{interval(*(summary[name] for name in CORRELATION))}{f', and {each}' if each else ''}."
         )
     if findings:
         yield from findings.sentences()

@@ -106,10 +106,10 @@ def _save(folder: Path, config: dict[str, Any], arrays: dict[str, Any]) -> None:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent) as scratch:
-            (draft := Path(scratch, "draft")).mkdir()
-            (draft / "config.json").write_text(json.dumps(config))
-            np.savez(draft / BASELINE_ARRAYS, allow_pickle=False, **arrays)
-            draft.rename(folder)
+            (temporary := Path(scratch, "model")).mkdir()
+            (temporary / "config.json").write_text(json.dumps(config))
+            np.savez(temporary / BASELINE_ARRAYS, allow_pickle=False, **arrays)
+            temporary.rename(folder)
     except OSError as error:
         if not folder.is_dir():
             raise FlorpError(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from analysis.language_models.requests import NextWords, OpenBlank, Reading
+from analysis.language_models.requests import ChunkedText, NextWords, OpenBlank
 from analysis.language_models.scoring.chunk_tokens import tokens_by_chunk
 from analysis.language_models.scoring.predictions import Query, QueryBuilder, Read
 from analysis.language_models.scoring.tokens import (
@@ -47,12 +47,12 @@ class CausalQueryBuilder(QueryBuilder):
         reads = self._in_windows(passage.tokens)
         return Query.of(reads[len(passage.left) :], passage.text, passage.choice, len(reads) > self.limit)
 
-    def reading(self, reading: Reading) -> list[Query]:
-        text, (context, *chunks) = tokens_by_chunk(self.vocabulary, reading.context, reading.chunks)
+    def chunked_text(self, request: ChunkedText) -> list[Query]:
+        text, (context, *chunks) = tokens_by_chunk(self.vocabulary, request.context, request.chunks)
         tokens = [token for own in (context, *chunks) for token in own]
         # The last token comes twice, so that there is a read of what follows the text.
         reads = self._in_windows([*tokens, tokens[-1]])
-        starts = self.vocabulary.word_starts if reading.word_ends else frozenset()
+        starts = self.vocabulary.word_starts if request.word_ends else frozenset()
         spaces = {at for at, token in enumerate(tokens) if at and token.id in starts}
         # In a script without spaces, none is expected after the last word either.
         if starts and (spaces or text.isascii()):

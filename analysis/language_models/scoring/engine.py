@@ -12,12 +12,12 @@ from analysis.language_models.requests import (
     TIE,
     Answer,
     Choice,
+    ChunkedText,
     ChunkScores,
     FirstTokens,
     Guesses,
     NextWords,
     OpenBlank,
-    Reading,
     Request,
     Score,
     Sentence,
@@ -71,8 +71,8 @@ class Engine:
                 return [self.builder.sentence(request)]
             if isinstance(request, Blank):
                 return self.builder.blank(request)
-            if isinstance(request, Reading):
-                return self.builder.reading(request)
+            if isinstance(request, ChunkedText):
+                return self.builder.chunked_text(request)
             if isinstance(request, NextWords):
                 return self.builder.next_words(request)
             return self.builder.open_blank(replace(request, true_word=request.true_word.strip()))
@@ -87,7 +87,7 @@ class Engine:
         if isinstance(request, NextWords):
             return self._first_tokens(request, queries[0], found)
         scores = tuple(self._sum(query, found) for query in queries)
-        if isinstance(request, Reading):
+        if isinstance(request, ChunkedText):
             return ChunkScores(scores)
         return scores[0] if isinstance(request, Sentence) else Choice(scores)
 

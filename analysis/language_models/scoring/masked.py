@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from analysis.language_models.requests import NextWords, OpenBlank, Reading
+from analysis.language_models.requests import ChunkedText, NextWords, OpenBlank
 from analysis.language_models.scoring.predictions import Query, QueryBuilder, Read
 from analysis.language_models.scoring.tokens import (
     CannotScore,
@@ -65,7 +65,7 @@ class MaskedQueryBuilder(QueryBuilder):
             reads.append(self._read((), tokens[first : first + self.room], (), at - first))
         return Query.of(reads, passage.text, passage.choice, len(tokens) > self.room)
 
-    def reading(self, reading: Reading) -> list[Query]:
+    def chunked_text(self, request: ChunkedText) -> list[Query]:
         raise _not_causal()
 
     def next_words(self, request: NextWords) -> list[Query]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from analysis.base import Progress
-from analysis.language_models.requests import NextWords, OpenBlank, Reading, Sentence
+from analysis.language_models.requests import ChunkedText, NextWords, OpenBlank, Sentence
 from analysis.language_models.scoring.tokens import CannotScore, Filled, Ids, Token, Vocabulary, fill
 from analysis.passages import Blank
 
@@ -68,7 +68,7 @@ class QueryBuilder(ABC):
         """Return the query that scores the passage's `choice`, however long, after its `left`."""
 
     @abstractmethod
-    def reading(self, reading: Reading) -> list[Query]:
+    def chunked_text(self, request: ChunkedText) -> list[Query]:
         """Return a query for each chunk."""
 
     @abstractmethod

@@ -61,7 +61,7 @@ def _priors(scales: Mapping[str, str], family: str, is_mixed: bool, is_correlate
     return f"{'; '.join(first)}; and {last}" if first else last
 
 
-def plans(stated: Priors, family: str, link: str, is_mixed: bool) -> Iterator[str]:
+def planned_priors(stated: Priors, family: str, link: str, is_mixed: bool) -> Iterator[str]:
     """State the priors and the rule for conclusions, for a preregistration."""
     unit = f"{UNITS[link]:g}" if link in UNITS else "s"
     scales = dict.fromkeys(("effect", "sd", "residual"), unit)

@@ -22,7 +22,7 @@ from analysis.mixed.bayes.sampler import CHAINS, Sampler
 from analysis.mixed.declaration import MixedSettings, Priors
 from analysis.mixed.defaults.resolving import ResolvedModel
 from analysis.mixed.defaults.simplify import written
-from analysis.mixed.defaults.z_scores import z_scores
+from analysis.mixed.defaults.z_scores import z_score_model
 from analysis.mixed.fit.model import Model
 from analysis.mixed.inference.effect_sizes import MAX_SIZED_TERMS, term_differences
 from analysis.mixed.inference.marginal_means import MAX_COMPARED, marginal_means
@@ -38,7 +38,9 @@ MAX_COEFFICIENTS = 200
 RAREST_DISPERSION = 0.01
 
 
-def report(table: pd.DataFrame, resolved: ResolvedModel, settings: MixedSettings, context: Context) -> Result:
+def run_bayes(
+    table: pd.DataFrame, resolved: ResolvedModel, settings: MixedSettings, context: Context
+) -> Result:
     started, model = time.perf_counter(), resolved.build(resolved.formula)
     check_groups(model)
     if len(model.kept) > MAX_COEFFICIENTS:
@@ -195,7 +197,7 @@ def _difference_of_differences(
 ) -> list[str]:
     """The z-scores have the default priors, because stated ones are on another scale."""
     try:
-        if not (scores := z_scores(table, resolved, model)):
+        if not (scores := z_score_model(table, resolved, model)):
             return []
         progress = partial(_at_the_end, context.progress)
         posterior = _sample(scores.model, scales_for(scores.model, Priors()), settings, progress)

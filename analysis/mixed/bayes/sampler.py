@@ -39,10 +39,13 @@ MOST_KEPT_CELLS = 20_000_000
 @dataclass(frozen=True)
 class State:
     position: np.ndarray
+    """The variances, as `Variances` lays them out."""
     likelihood: float
+    """Its logarithm at that position, or an estimate of it."""
     given: Conditional
+    """The coefficients' posterior, given those variances."""
     coefficients: np.ndarray | None = None
-    """A draw of them, where their posterior is not taken to be normal."""
+    """A draw of the coefficients, where their posterior is not taken to be normal."""
     correction: float = 0
     """The second-order term of an expansion."""
 
@@ -72,7 +75,7 @@ class Simulator(NamedTuple):
 class Chains(ABC):
     is_exact = True
     estimator: Sampler | None = None
-    """If the mixture is of a linear model that stands in for the likelihood, what estimates the true one."""
+    """The sampler that estimates the true likelihood, where a linear model stands in for it."""
 
     def __init__(
         self,
@@ -98,7 +101,7 @@ class Chains(ABC):
         """Pick a draw at random, with its random effects."""
 
     def thinning(self, draws: int) -> int:
-        """How many iterations there are to each one of the mixture, for it to fit in memory."""
+        """The mixture keeps one iteration in this many, so that it fits in memory."""
         return 1 + draws * self.coefficients.prior.covariance.size // MOST_KEPT_CELLS
 
 

@@ -19,7 +19,7 @@ from analysis.mixed.defaults.rows import (
     apparent_scale,
     choose_design,
     designs_of,
-    is_judgments,
+    is_from_study,
     keep_for_formula,
 )
 from analysis.mixed.defaults.simplify import written
@@ -177,7 +177,7 @@ def _choose_rows(rows: Rows, formula: Formula, settings: MixedSettings, context:
     column = formula.response.name if isinstance(formula.response, Name) else ""
     unknown = Outcome(column, family_named_by(formula.response) or family_of_order(settings.order))
     keep_for_formula(rows, formula.columns, settings.block, settings.question, context)
-    if not is_judgments(rows.table, context):
+    if not is_from_study(rows.table, context):
         return unknown
     designs = designs_of(rows, context)
     declared = {*settings.factors, *settings.reference, *settings.levels}

@@ -76,7 +76,7 @@ class Rows:
         self.notes += self.left_out
 
 
-def is_judgments(table: pd.DataFrame, context: Context) -> bool:
+def is_from_study(table: pd.DataFrame, context: Context) -> bool:
     return context.study is not None or all(column in table for column in (*FLAGS, "kind"))
 
 
@@ -163,11 +163,11 @@ def _find_design(rows: Rows, context: Context, settings: MixedSettings) -> Desig
             twice=twice[0],
         )
     require(rows.table, *columns)
-    if block is None and "block" not in context.where and is_judgments(rows.table, context):
+    if block is None and "block" not in context.where and is_from_study(rows.table, context):
         block = _first_block(rows, columns, question)
     _keep_one_question(rows, columns, block, question, context, reads_answers=not value)
     factors = factors or tuple(design_factors(Subset(rows.table, {}), [*groups, value]))
-    is_export = is_judgments(rows.table, context)
+    is_export = is_from_study(rows.table, context)
     if not value and is_scored(rows.table, is_export):
         scale = Scale("nominal", scored=True)
     elif (
@@ -310,7 +310,7 @@ def _keep_one_question(
     context: Context,
     reads_answers: bool,
 ) -> None:
-    judgments = is_judgments(rows.table, context)
+    judgments = is_from_study(rows.table, context)
     if not judgments and (block is not None or question is not None):
         raise FlorpError(
             "{--block} and {--question} are for a study or its export. Here, use {--where}.",

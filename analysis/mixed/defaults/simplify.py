@@ -16,7 +16,7 @@ from analysis.mixed.formula.syntax import Call, Name, Node, is_comparison, names
 from analysis.mixed.formula.terms import Formula, RandomTerm, Term, Terms, label
 
 
-class Step(NamedTuple):
+class Attempt(NamedTuple):
     change: Literal["none", "correlations", "slopes", "all slopes"]
     """What was removed from the previous model to give this one."""
     fit: Fit
@@ -33,17 +33,17 @@ class Simplifier:
     def uncorrelated(self) -> Model:
         return without_correlations(self.model)
 
-    def steps(self, response: Response, *, prune: bool = True) -> list[Step]:
+    def steps(self, response: Response, *, prune: bool = True) -> list[Attempt]:
         """Return each model tried; the last is reported. Pruning zero slopes changes no estimate or test."""
-        steps = [Step("none", self._fit(self.model, response))]
+        steps = [Attempt("none", self._fit(self.model, response))]
         if trouble(steps[-1].fit) and self.uncorrelated.structure.count < self.model.structure.count:
-            steps.append(Step("correlations", self._fit(self.uncorrelated, response)))
+            steps.append(Attempt("correlations", self._fit(self.uncorrelated, response)))
         fit = steps[-1].fit
         if simpler := without_runaway_slopes(fit, self.tick):
-            steps.append(Step("all slopes", simpler))
+            steps.append(Attempt("all slopes", simpler))
         elif prune and fit.converged and (zero := _slopes_without_variance(fit)):
             pruned = fit.model.with_random([term for term in fit.model.formula.random if term not in zero])
-            steps.append(Step("slopes", self._fit(pruned, response), zero))
+            steps.append(Attempt("slopes", self._fit(pruned, response), zero))
         return [*steps[:-1], steps[-1]._replace(fit=finish(steps[-1].fit, self.tick))]
 
     def _fit(self, model: Model, response: Response) -> Fit:

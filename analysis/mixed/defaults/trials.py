@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.columns import as_text, first_present
 from analysis.errors import FlorpError
 from analysis.messages import Message
-from analysis.rows.misses import count_misses, kept_as_wrong, said_of_misses, without_misses
+from analysis.rows.misses import count_misses, kept_as_wrong, miss_sentences, without_misses
 from analysis.rows.trials import (
     ELEMENT_COLUMNS,
     MISSES,
@@ -28,7 +28,7 @@ def answers_to_model(
     whole, said = rows, list[str]()
     if not set(MISSES) & set(columns):
         as_wrong = kept_as_wrong(columns, where)
-        said += said_of_misses(
+        said += miss_sentences(
             count_misses(rows, [*filter(None, [first_present(rows, "condition")])]), as_wrong
         )
         rows = without_misses(rows, as_wrong)

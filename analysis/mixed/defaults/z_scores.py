@@ -31,7 +31,7 @@ class ZScores:
     """The judgments from which each participant's mean and SD come, in words."""
 
 
-def z_scores(table: pd.DataFrame, resolved: ResolvedModel, model: Model) -> ZScores | None:
+def z_score_model(table: pd.DataFrame, resolved: ResolvedModel, model: Model) -> ZScores | None:
     """Return None unless this is a 2x2 design with ratings or plain numbers. `table` has the fillers."""
     factors = {name: each for name, each in conditions(model).items() if name not in resolved.fixed_groups}
     interactions = [

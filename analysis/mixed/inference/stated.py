@@ -147,8 +147,8 @@ def _cells(levels: Mapping[str, Sequence[str]], factors: Sequence[str]) -> Itera
 def _read(text: str, levels: Mapping[str, Sequence[str]], in_order: bool) -> Cell:
     """Find the condition that a label such as long/island or length=long names."""
     text = as_labels(pd.Series([text], dtype="str"))[0]
-    readings = list(islice(_readings(text, levels, str), 1000))
-    readings = readings or list(islice(_readings(_loosely(text), levels, _loosely), 1000))
+    readings = list(islice(_parses(text, levels, str), 1000))
+    readings = readings or list(islice(_parses(_loosely(text), levels, _loosely), 1000))
     whole = [each for each in readings if list(each) == list(levels)]
     distinct = {frozenset(each.items()): each for each in (whole if whole and in_order else readings)}
     cells = [{name: each[name] for name in levels if name in each} for each in distinct.values()]
@@ -178,7 +178,7 @@ def _loosely(text: str) -> str:
     return "".join(fold(text).replace("−", "-").split())
 
 
-def _readings(text: str, levels: Mapping[str, Sequence[str]], spelt: Callable[[str], str]) -> Iterator[Cell]:
+def _parses(text: str, levels: Mapping[str, Sequence[str]], spelt: Callable[[str], str]) -> Iterator[Cell]:
     """Yield each way to read the text as levels of different factors. A level may hold a slash itself."""
     for name, own in levels.items():
         others = {other: each for other, each in levels.items() if other != name}
@@ -187,7 +187,7 @@ def _readings(text: str, levels: Mapping[str, Sequence[str]], spelt: Callable[[s
                 if text == spelling:
                     yield {name: level}
                 elif text.startswith(f"{spelling}/"):
-                    rests = _readings(text[len(spelling) + 1 :], others, spelt)
+                    rests = _parses(text[len(spelling) + 1 :], others, spelt)
                     yield from ({name: level} | rest for rest in rests)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.messages import Message, as_message
 from analysis.mixed.defaults.default_formula import FEW_LEVELS, DefaultModel
-from analysis.mixed.defaults.simplify import Step, random_effects_of, trouble
+from analysis.mixed.defaults.simplify import Attempt, random_effects_of, trouble
 from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.coding import Factor
 from analysis.mixed.formula.syntax import is_comparison
@@ -57,7 +57,7 @@ fact = partial(Message, severity="note")
 
 def method(
     wald: Wald,
-    steps: Sequence[Step],
+    steps: Sequence[Attempt],
     default: DefaultModel | None,
     response: str = "",
     fixed_groups: Mapping[str, int] | None = None,
@@ -177,7 +177,7 @@ def treated_as_fixed(groups: Mapping[str, int]) -> Iterator[Message]:
         )
 
 
-def simplification(steps: Sequence[Step]) -> Iterator[Message]:
+def simplification(steps: Sequence[Attempt]) -> Iterator[Message]:
     if len(steps) > 1:
         yield fact(
             "Because the first fit {trouble}, we {changes}.",

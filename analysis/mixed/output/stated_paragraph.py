@@ -36,7 +36,7 @@ def subject(hypothesis: Hypothesis) -> str:
     return f"{planned}contrast “{hypothesis.name}” ({hypothesis.written})"
 
 
-def plans(hypotheses: Sequence[Hypothesis], unit: str) -> Iterator[str]:
+def planned_hypotheses(hypotheses: Sequence[Hypothesis], unit: str) -> Iterator[str]:
     """State the hypotheses for a preregistration. `unit` is that of the bounds of equivalence."""
     for family in dict.fromkeys(each.family for each in hypotheses):
         members = [each for each in hypotheses if each.family == family]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.mixed.defaults.simplify import Step, written
+from analysis.mixed.defaults.simplify import Attempt, written
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.inference.likelihood_ratio import Comparison
 from analysis.mixed.inference.wald import RATIO, Joint, Wald
@@ -70,7 +70,7 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame([smaller, larger | test])
 
 
-def steps_table(steps: Sequence[Step]) -> pd.DataFrame:
+def steps_table(steps: Sequence[Attempt]) -> pd.DataFrame:
     return pd.DataFrame(
         {"change": change_in_words(step), "formula": written(step.fit.model.formula), **measures(step.fit)}
         for step in steps

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.mixed.defaults.default_formula import FEW_LEVELS
-from analysis.mixed.defaults.simplify import Step, trouble
+from analysis.mixed.defaults.simplify import Attempt, trouble
 from analysis.mixed.fit.fitting import Fit
 from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.coding import Factor
@@ -45,7 +45,7 @@ def check_groups(model: Model) -> None:
             )
 
 
-def simplification_note(steps: Sequence[Step]) -> Iterator[Message]:
+def simplification_note(steps: Sequence[Attempt]) -> Iterator[Message]:
     if len(steps) > 1:
         yield Message(
             "The first model {trouble}, so Florp {changes}. The table 'steps' has each model.",

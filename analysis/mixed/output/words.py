@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from analysis.mixed.defaults.simplify import Step, random_effects_of
+from analysis.mixed.defaults.simplify import Attempt, random_effects_of
 from analysis.mixed.fit.model import Model
 from analysis.mixed.formula.syntax import BINDING, Call, Name, Node, Text, is_comparison, names_in, walk
 from analysis.mixed.formula.terms import RandomTerm, Term
@@ -120,7 +120,7 @@ def random_effects_named(terms: Sequence[RandomTerm], factors: Collection[str]) 
     return ", and ".join(pieces)
 
 
-def change_in_words(step: Step) -> str:
+def change_in_words(step: Attempt) -> str:
     if step.change == "slopes":
         removed = effects_by_group(step.removed, step.fit.model.variables.factors)
         return f"removed the slopes with no variance ({slopes_named(removed)})"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.columns import as_text, require
 from analysis.errors import FlorpError
-from analysis.snacs.annotations import is_judgments
+from analysis.snacs.annotations import is_snacs_export
 from analysis.snacs.inventory import PREFIX
 from analysis.snacs.sentences import Sentence, Target, check_targets, format_span, parse_span
 from analysis.snacs.spelling import NOTHING
@@ -19,7 +19,7 @@ COLUMNS = ("sent_id", "token_ids", "role", "function")
 
 def predictions_in(table: pd.DataFrame, sentences: Sequence[Sentence]) -> list[list[Target]]:
     """For each of the sentences, the targets that have a predicted label."""
-    if {"token_ids", "role"}.isdisjoint(table.columns) or is_judgments(table):
+    if {"token_ids", "role"}.isdisjoint(table.columns) or is_snacs_export(table):
         return _from_corpus(sentences_in(table), sentences)
     numbers = _SentenceIndex(sentences)
     predicted: list[dict[tuple[int, ...], Target]] = [{} for _ in sentences]

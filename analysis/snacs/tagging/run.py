@@ -239,7 +239,7 @@ def _score(
     finds: bool,
 ) -> None:
     every_row = scoring.side_by_side(sentences, predicted)
-    rows = scoring.counted_rows(every_row)
+    rows = scoring.scorable_targets(every_row)
     found = scoring.target_scores(rows)
     result.summary |= {"targets": found["gold"], "predicted": found["predicted"]}
     if not found["gold"]:

@@ -28,7 +28,7 @@ def side_by_side(sentences: Sequence[Sentence], predicted: Sequence[Sequence[Tar
     return pd.DataFrame(rows, columns=COLUMNS, dtype="str")
 
 
-def counted_rows(rows: pd.DataFrame) -> pd.DataFrame:
+def scorable_targets(rows: pd.DataFrame) -> pd.DataFrame:
     """Drop unclear and unlabelled targets. Treat those with another special label as non-targets."""
     rows = rows[~rows["gold_role"].isin([UNCLEAR, ""])].copy()
     for side in ("", "gold_"):

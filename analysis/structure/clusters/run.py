@@ -13,8 +13,8 @@ from analysis.messages import Message
 from analysis.prose import counted, listed, spoken
 from analysis.results import Result
 from analysis.structure import figures
-from analysis.structure.means import Means, read_means
 from analysis.structure.from_table import SCORES, quoted
+from analysis.structure.means import Means, read_means
 from analysis.structure.settings import StructureSettings
 from analysis.structure.space import from_points, with_labels
 

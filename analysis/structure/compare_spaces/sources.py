@@ -12,9 +12,9 @@ from analysis.messages import Message
 from analysis.rows.subsets import order_if_needed, split_subsets
 from analysis.structure.compare_spaces.declaration import CompareSpacesSettings
 from analysis.structure.features import binary_columns, read_features
+from analysis.structure.from_table import SCORES, complete_rows, distinct_labels, places_in, quoted
 from analysis.structure.judgments import compared_columns, read_judgments
 from analysis.structure.means import has_axes, read_means
-from analysis.structure.from_table import SCORES, complete_rows, distinct_labels, places_in, quoted
 from analysis.structure.settings import FEATURE_COLUMNS, MEASURES, SimilaritySettings, StructureSettings
 from analysis.structure.space import Measure, Space, from_judgments, from_points, pair_means
 

@@ -9,9 +9,9 @@ from analysis.design import MAX_POINTS
 from analysis.errors import FlorpError
 from analysis.messages import Message
 from analysis.prose import counted
+from analysis.structure.from_table import places_in, quoted
 from analysis.structure.judgments import Judgments
 from analysis.structure.kernels.responses import Ratings, Responses, Triads
-from analysis.structure.from_table import places_in, quoted
 
 MAX_JUDGMENTS = 200_000
 MAX_FEATURES = 100

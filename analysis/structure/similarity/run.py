@@ -12,8 +12,8 @@ from analysis.messages import Message
 from analysis.prose import coefficient, counted
 from analysis.results import Result
 from analysis.structure import figures
-from analysis.structure.judgments import read_judgments
 from analysis.structure.from_table import SCORES, quoted
+from analysis.structure.judgments import read_judgments
 from analysis.structure.settings import SimilaritySettings
 from analysis.structure.similarity.scaling import scale
 from analysis.structure.space import Space, from_judgments

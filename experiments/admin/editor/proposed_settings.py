@@ -8,8 +8,8 @@ from itertools import count
 from typing import Any
 
 from analysis.errors import FlorpError
-from analysis.name_matching import fold
 from analysis.formats.tables import ZIP
+from analysis.name_matching import fold
 from analysis.pydantic_faults import parse
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from analysis.fault_locations import without_place
-from analysis.name_matching import fold
 from analysis.messages import Names
+from analysis.name_matching import fold
 from analysis.pydantic_faults import Fault, KeyPath
 from experiments.spec.review.guessing_screens import slots_of
 from experiments.spec.review.table_views import blocks_of

@@ -17,11 +17,11 @@ from analysis.registry import ANALYSES, get_analysis, group_of
 from experiments.admin.forms.layout import DETAILS, FIRST, INPUTS, KINDS, RARE, SHAPES
 from experiments.lists.table_file import TableFile
 from experiments.operations.display.setting_labels import label_for
-from experiments.spec.schema.task_question import Asking
 from experiments.spec.schema.blocks import BLOCK_KINDS, OneTaskBlock, TaskBlock
 from experiments.spec.schema.page_words import WORDS
 from experiments.spec.schema.questionnaire import TaskQuestion
 from experiments.spec.schema.study import PlannedAnalysis, StudySpec
+from experiments.spec.schema.task_question import Asking
 from experiments.task_types.model_answers.templated import Templated
 from experiments.task_types.registry import get_task_type, task_names
 from experiments.task_types.templates import Input

@@ -11,12 +11,12 @@ from analysis.hsp.spatial.declaration import SpatialSettings
 from analysis.mixed.declaration import MixedSettings
 from analysis.validation.rules import Checks, ControlMean, ReadsAnswers
 from experiments.lists.settings import KEYS_OF_DESIGN, Generate, ListDesign, Order
-from experiments.spec.schema.task_question import Asking
 from experiments.spec.schema.blocks import ConsentBlock, FollowUp, PageBlock, TaskBlock, TrialBlock
 from experiments.spec.schema.questionnaire import KEYS_OF_TYPE, Question, TaskQuestion
 from experiments.spec.schema.recruitment import Connect, Invitation, Link, Prolific, Sona
 from experiments.spec.schema.screens import MEDIA, TIMES, Responding, Screen, Show
 from experiments.spec.schema.study import StudySpec
+from experiments.spec.schema.task_question import Asking
 from experiments.task_types.templates import Input
 
 FIRST: dict[type[BaseModel], list[str]] = {

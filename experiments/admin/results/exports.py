@@ -14,8 +14,9 @@ from experiments.models.study import Study
 from experiments.operations.access import Right
 from experiments.operations.data.exporting import read_filters, take_export
 from experiments.operations.judgments.default_sources import default_sources
+from experiments.operations.judgments.filtered_export import KINDS
 from experiments.operations.judgments.participant_variables import participant_columns
-from experiments.operations.judgments.table import KINDS, column_names
+from experiments.operations.judgments.table import column_names
 
 FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "jsonl": "JSON Lines"}
 SOURCE_NAMES = {"human": "People", "imported": "Imported", "simulated": "Simulated", "model": "Models"}

@@ -43,7 +43,9 @@ def preregistration(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view(Right.EDIT, "POST")
 def preregister(request: HttpRequest, study: Study) -> HttpResponse:
     registered = preregistering.preregister(study, request.user.get_username())
-    messages.success(request, "The plan is on record. Deposit the file with a registry, such as OSF.")
+    messages.success(
+        request, "The preregistration is on record. Deposit the file with a registry, such as OSF."
+    )
     return redirect(f"{reverse('admin:preregistration', args=[study.slug])}?fetch={registered.pk}")
 
 

@@ -21,12 +21,12 @@ from experiments.models.model_run import ModelCall
 from experiments.models.participation import Status
 from experiments.models.study import Study
 from experiments.operations.access import Right, reach, rights_of
+from experiments.operations.data.exporting import read_filters
+from experiments.operations.judgments.filtered_export import KINDS
 from experiments.operations.model_respondents.grid import Grid
 from experiments.operations.model_respondents.job import KIND, request_answers, require_endpoint_permission
 from experiments.operations.model_respondents.listing import export_calls, model_rows
-from experiments.operations.model_respondents.request import Asked, AskSettings, read_condition
-from experiments.operations.data.exporting import read_filters
-from experiments.operations.judgments.table import KINDS
+from experiments.operations.model_respondents.request import AskSettings, RequestedRuns, read_condition
 from experiments.operations.monitoring.job_list import needs_a_worker, watched_jobs
 from experiments.task_types.model_answers.prompted import Prompted
 
@@ -69,7 +69,7 @@ class AskForm(forms.Form):
         help_text=f"Plain text of up to {MAX_TRAINING_BYTES // 10**6} MB, to train trigram and lstm on.",
     )
 
-    def asked(self) -> Asked:
+    def asked(self) -> RequestedRuns:
         typed = self.cleaned_data
         models, conditions, where = (
             [line for line in typed[name].splitlines() if line.strip()]
@@ -82,7 +82,7 @@ class AskForm(forms.Form):
             "where": read_filters(where),
             "sample": typed["sample"],
         }
-        return parse(Asked, asked)
+        return parse(RequestedRuns, asked)
 
     def training_text(self) -> str:
         if not (file := self.cleaned_data["training"]):

@@ -11,15 +11,15 @@ def log_event(description: str, by: str = "") -> None:
     AccountEvent.objects.create(description=description, by=by)
 
 
-def folded(username: str) -> str:
+def username_key(username: str) -> str:
     """Normalise a name's case, Unicode form and outer spaces."""
     return unicodedata.normalize("NFKC", username).casefold().strip()
 
 
 def user_named(username: str) -> User | None:
     """Find a user, ignoring case. Among names that differ only in case, an exact match wins."""
-    wanted = folded(username)
-    alike = [name for name in User.objects.values_list("username", flat=True) if folded(name) == wanted]
+    wanted = username_key(username)
+    alike = [name for name in User.objects.values_list("username", flat=True) if username_key(name) == wanted]
     return User.objects.filter(username=username if username in alike else min(alike, default="")).first()
 
 

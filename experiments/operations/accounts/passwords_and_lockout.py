@@ -10,7 +10,7 @@ from django.core.mail import send_mail
 from django.db import transaction
 from django.urls import reverse
 
-from experiments.operations.accounts.lookup_and_log import folded, log_event, user_named
+from experiments.operations.accounts.lookup_and_log import log_event, user_named, username_key
 from experiments.operations.rate_limits import Limit, count_attempt, take_back
 from experiments.operations.refusals import Invalid, NotFound
 
@@ -46,7 +46,7 @@ def _limits(name: str, visitor: Visitor) -> list[Limit]:
 
 def check_password(username: str, password: str, visitor: Visitor) -> User:
     """Return the user. An unknown name is refused like a wrong password, to hide which names exist."""
-    limits, account = _limits(folded(username), visitor), user_named(username)
+    limits, account = _limits(username_key(username), visitor), user_named(username)
     attempt = count_attempt(limits)
     if user := authenticate(username=account.username if account else username, password=password):
         take_back(attempt)
@@ -90,7 +90,7 @@ def use_link(user_id: int, token: str, password: str) -> User:
 
 def email_links(email: str, visitor: Visitor) -> None:
     """Email a password link to each account with this address, without revealing whether there is one."""
-    count_attempt([Limit(3, ("email", folded(email))), Limit(10, ("emails for", visitor.address))])
+    count_attempt([Limit(3, ("email", username_key(email))), Limit(10, ("emails for", visitor.address))])
     for user in User.objects.filter(email__iexact=email, is_active=True):
         log_event(f"Was asked to email a password link to {user}.")
         text = EMAIL.format(user=user, site=settings.FLORP_URL, days=LINK_DAYS, link=_link(user))

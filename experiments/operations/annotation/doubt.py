@@ -25,7 +25,7 @@ def doubts(cases: Sequence[dict[str, Parts]]) -> list[float]:
 
 
 def _label(parts: Parts, said: dict[str, Parts]) -> str:
-    """A part's name belongs to its item, so it is left out unless the annotators differ in that alone."""
+    """A digest of one answer, for MACE. It omits the parts' names, unless annotators differ only in those."""
     values = list(parts.values())
     is_enough = all(other == parts for other in said.values() if list(other.values()) == values)
     return digest(values if is_enough else dict(parts))

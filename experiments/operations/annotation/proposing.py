@@ -78,9 +78,7 @@ def _upcoming(study: Study, block: TaskBlock) -> dict[int, str]:
     numbers = {version.pk: set[int]()}
     for participation in study.participations.filter(status=Status.STARTED, holding=True, source="human"):
         visit = Visit(participation)
-        ahead = islice(
-            (at for at in visit.plan.asked(block.name) if at not in visit.answered), ITEMS_AHEAD
-        )
+        ahead = islice((at for at in visit.plan.asked(block.name) if at not in visit.answered), ITEMS_AHEAD)
         numbers.setdefault(participation.version_id, set()).update(
             visit.plan.at(at).stimulus or 0 for at in ahead
         )

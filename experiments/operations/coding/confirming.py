@@ -32,7 +32,7 @@ ONE_LOG_ENTRY = timedelta(hours=1)
 CHANGEABLE = ["corrected", "lemma", "nonword", "nonverb", "how", "by", "at", "revision"]
 
 
-class Asked(NamedTuple):
+class SentCoding(NamedTuple):
     """A coding as someone sends it, with the revision that they saw: 0 for none."""
 
     response: str
@@ -52,7 +52,9 @@ class Outcome:
     """Texts that nobody gave, or only someone who has withdrawn."""
 
 
-def confirm(study: Study, asked: Sequence[Asked], *, sources: Collection[str] = (), by: str = "") -> Outcome:
+def confirm(
+    study: Study, asked: Sequence[SentCoding], *, sources: Collection[str] = (), by: str = ""
+) -> Outcome:
     """Store a coder's codings. Sending the same ones again changes nothing."""
     wanted = {distinct_form(each.response): (_checked(each), each.revision) for each in asked}
     outcome, new, changed = Outcome(), dict[str, tuple[Code, How]](), 0
@@ -75,7 +77,7 @@ def confirm(study: Study, asked: Sequence[Asked], *, sources: Collection[str] = 
     return outcome
 
 
-def _checked(asked: Asked) -> Code:
+def _checked(asked: SentCoding) -> Code:
     try:
         return checked_code(
             distinct_form(asked.response), asked.corrected, asked.lemma, asked.nonword, asked.nonverb

@@ -23,8 +23,8 @@ from analysis.columns import require
 from analysis.errors import FlorpError, fault_message, faulty_rows
 from analysis.formats.tables import parse_table
 from analysis.formats.writers import frame_to_csv, without_guard
-from analysis.messages import Message
 from analysis.lazy_imports import pd
+from analysis.messages import Message
 from analysis.prose import counted
 from analysis.sources import SOURCES
 from experiments.models.coding import Coding, How

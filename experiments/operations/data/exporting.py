@@ -7,8 +7,9 @@ from analysis.formats.writers import FORMATS
 from analysis.sources import read_sources
 from experiments.models.study import Study
 from experiments.operations.data.participant_export import WithParticipantColumns
+from experiments.operations.judgments.filtered_export import Where, export_judgments
 from experiments.operations.judgments.participant_variables import participant_columns
-from experiments.operations.judgments.table import JudgmentsTable, Where, export_judgments
+from experiments.operations.judgments.table import JudgmentsTable
 from experiments.operations.refusals import Invalid, NotFound
 from experiments.operations.study_lock_and_log import log_change
 from experiments.operations.validation.verdicts import validate_if_due

@@ -25,7 +25,12 @@ from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import LoadedVersion, loaded_version
 from experiments.spec.build.fingerprints import digest
 from experiments.spec.build.script import further_columns
-from experiments.spec.importing.outside_table import COLUMNS, OutsideParticipation, OutsideTable, with_authors_items
+from experiments.spec.importing.outside_table import (
+    COLUMNS,
+    OutsideParticipation,
+    OutsideTable,
+    with_authors_items,
+)
 from experiments.spec.schema.columns import RESERVED
 
 
@@ -179,7 +184,11 @@ def _list_of(imported: OutsideParticipation, lists: Mapping[str, set[int]]) -> s
 
 
 def _stage(
-    imported: OutsideParticipation, participation: Participation, loaded: LoadedVersion, stage: Stage, names: _Names
+    imported: OutsideParticipation,
+    participation: Participation,
+    loaded: LoadedVersion,
+    stage: Stage,
+    names: _Names,
 ) -> None:
     """Stage one participation. It keeps an export's marks for simulated, unfinished and excluded people."""
     status, source = imported.stated("status"), imported.stated("source")

@@ -17,7 +17,7 @@ from experiments.operations.size_limit import require_room
 from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.operations.version_content import loaded_list
-from experiments.spec.build.filling import Asked, FilledScreen
+from experiments.spec.build.filling import FilledQuestion, FilledScreen
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.questionnaire import FormField
 from experiments.spec.steps.kinds import NO_RESPONSE, TrialStep
@@ -109,7 +109,7 @@ class _Person:
         judgments = step.judge(response, reports)
         return Answer(position=position, response=response, judgments=judgments, rt_ms=time, times_shown=1)
 
-    def _response(self, step: TrialStep, asked: Asked) -> Any:
+    def _response(self, step: TrialStep, asked: FilledQuestion) -> Any:
         if isinstance(asked.task, FormField):
             return asked.task.question.simulate(self.rng)
         if asked.accept and (step.is_questionnaire or self.rng.random() < PASSES_A_CHECK):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from django.db.models import Q
 
 from analysis.formats.writers import Column
-from analysis.participants.names import Asked, names_for
+from analysis.participants.names import QuestionKey, names_for
 from analysis.prose import Z_ENDING
 from experiments.models.study import Study
 from experiments.operations.judgments.table import JudgmentsTable, column_names
@@ -47,7 +47,7 @@ def number_questions(study: Study) -> set[tuple[str, str]]:
 def participant_columns(study: Study) -> dict[str, Column]:
     """The columns that an analysis, a filter or an export gets by naming them."""
     own, typed, numbers = column_names(study), typed_questions(study), number_questions(study)
-    texts = {Asked(block, question.name): question.text for block, question in questions_asked(study)}
+    texts = {QuestionKey(block, question.name): question.text for block, question in questions_asked(study)}
     columns = [
         Column(name, "number" if asked[:2] in numbers else "text", asked[:2] in typed, texts[asked])
         for asked, name in names_for(texts, own).items()

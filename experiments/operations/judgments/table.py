@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import pickle
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain, compress, count, groupby, repeat
@@ -17,11 +17,9 @@ from django.db.models.functions import Cast
 from django.db.models.lookups import In
 
 from analysis.coding import codes
-from analysis.errors import FlorpError, suggestion
-from analysis.formats.writers import FORMATS, Column, ColumnBatch, SharedCells
-from analysis.ranges import filter_of
+from analysis.formats.writers import Column, ColumnBatch, SharedCells
 from analysis.sources import PEOPLE
-from experiments.models.participation import ABANDONED, Answer, Participation, Status, lapse_time
+from experiments.models.participation import Answer, Participation, lapse_time
 from experiments.models.prepared_sql import prepared
 from experiments.models.study import Study
 from experiments.models.version import Stimulus, StimulusList, Version
@@ -44,8 +42,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PARTICIPATIONS_PER_BATCH = 50
-PARTICIPATIONS_PER_EXPORT_BATCH = 10
-"""Batches are small because a paused download holds its batch in memory."""
 STIMULI_PER_QUERY = 5000
 PERSON_FIELDS = (
     *("id", "version_id", "stimulus_list_id", "number", "participant", "source", "model", "annotator_id"),
@@ -56,11 +52,6 @@ SUPERSEDED = "a later revision stands"
 UNMARKED = {TIMED_OUT.name: 0, PLAYBACK_FAILED.name: 0}
 """Answers store these marks only where they are 1."""
 Row = tuple[Any, ...]
-Where = Mapping[str, Sequence[str]]
-"""For each column, the values to keep. An empty text stands for an empty cell."""
-KINDS = ("target", "filler", "check", "practice", "questionnaire")
-# Filters on these columns are checked, since a typo would silently give an empty table.
-VALUES = {"kind": KINDS, "status": (*Status.values, ABANDONED), "excluded": ("0", "1")}
 
 
 class JudgmentsTable:
@@ -273,49 +264,6 @@ def list_labels(study: Study, distinct: bool) -> dict[int | None, int | str]:
         replaced = distinct and version != study.version.number
         by_id[pk] = labels.setdefault(fingerprint, f"{number} (version {version})" if replaced else number)
     return by_id
-
-
-def export_judgments(
-    study: Study,
-    format: str,
-    *,
-    sources: Collection[str] = (),
-    where: Where | None = None,
-    exact: bool = False,
-    revisions: bool = False,
-    extend: Callable[[JudgmentsTable], Any] = lambda table: table,
-) -> Iterator[bytes]:
-    """Return the export in pieces. A wrong filter raises at once, before any piece is read."""
-    table = extend(JudgmentsTable(study, sources, revisions=revisions))
-    batches: Iterable[Collection[Row]] = table.batches(PARTICIPATIONS_PER_EXPORT_BATCH)
-    if wanted := _by_place(where or {}, [column.name for column in table.columns]):
-        batches = ([row for row in batch if _fits(row, wanted)] for batch in batches)
-    return FORMATS[format].write(table.columns, batches, exact)
-
-
-def _by_place(where: Where, names: list[str]) -> list[tuple[int, Callable[[str], bool]]]:
-    for column, values in where.items():
-        if column not in names:
-            raise FlorpError(
-                "There is no column '{column}' to filter by. {hint}",
-                code="no_such_column",
-                column=column,
-                hint=suggestion(column, names),
-            )
-        for value in values:
-            if value not in VALUES.get(column, [value]):
-                raise FlorpError(
-                    "'{column}' is never '{value}'. {hint}",
-                    code="no_such_value",
-                    column=column,
-                    value=value,
-                    hint=suggestion(value, VALUES[column]),
-                )
-    return [(names.index(column), filter_of(values)) for column, values in where.items()]
-
-
-def _fits(row: Row, wanted: list[tuple[int, Callable[[str], bool]]]) -> bool:
-    return all(keeps("" if row[place] is None else str(row[place])) for place, keeps in wanted)
 
 
 def judgments_frame(

@@ -20,7 +20,7 @@ from experiments.models.study import Study
 from experiments.operations.model_respondents.outcomes import Outcomes, outcomes_of
 from experiments.operations.model_respondents.prompting import conversation, count_calls, prompt_stimuli
 from experiments.operations.model_respondents.questions import Questions
-from experiments.operations.model_respondents.request import Asked
+from experiments.operations.model_respondents.request import RequestedRuns
 from experiments.operations.model_respondents.respondents import Respondent, respondents_of
 from experiments.operations.model_respondents.runs import Run
 from experiments.operations.model_respondents.scoring import score_stimuli
@@ -61,7 +61,9 @@ class Estimate(BaseModel):
 
 
 class Grid:
-    def __init__(self, study: Study, asked: Asked, *, training: str = "", paths: bool = False) -> None:
+    def __init__(
+        self, study: Study, asked: RequestedRuns, *, training: str = "", paths: bool = False
+    ) -> None:
         """Check the request without loading a model. `paths` lets the command line name any folder."""
         self.questions, self._training, self._paths = Questions(study.version), training, paths
         if not self.questions.stimuli:

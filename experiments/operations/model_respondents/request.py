@@ -43,7 +43,7 @@ SCORING = tuple(name for name in ScoringSettings.model_fields if name not in ("r
 """The settings that apply only to prompting, and those that apply only to scoring."""
 
 
-class Asked(Declaration):
+class RequestedRuns(Declaration):
     models: list[ModelName] = Field(min_length=1, max_length=MOST_RESPONDENTS)
     """Names on the Hugging Face Hub or in FLORP_MODELS, ENDPOINT:MODEL, trigram or lstm."""
     settings: dict[str, Value] = {}

@@ -10,7 +10,7 @@ from analysis.language_models.prompting.endpoints import endpoint_for
 from analysis.language_models.settings import BASELINES, ScoringSettings
 from analysis.pydantic_faults import parse
 from experiments.operations.model_respondents.questions import Questions, TaskSettings
-from experiments.operations.model_respondents.request import PROMPTING, SCORING, Asked, AskSettings
+from experiments.operations.model_respondents.request import PROMPTING, SCORING, AskSettings, RequestedRuns
 from experiments.operations.refusals import Invalid
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.task_types.model_answers.prompted import Prompted
@@ -63,7 +63,7 @@ class Respondent:
         return f"{self.name} ({said})" if said else self.name
 
 
-def respondents_of(asked: Asked, questions: Questions, *, paths: bool) -> list[Respondent]:
+def respondents_of(asked: RequestedRuns, questions: Questions, *, paths: bool) -> list[Respondent]:
     """List the respondents, grouped by model so that each model is loaded once."""
     respondents: dict[str, Respondent] = {}
     conditions = list(asked.cells_of_the_grid())

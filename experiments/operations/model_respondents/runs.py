@@ -15,9 +15,9 @@ from analysis.language_models.prompting.chat import Prompt, Reply
 from experiments.models.model_run import ModelCall, ModelRun
 from experiments.models.participation import Answer, Participation, Status
 from experiments.models.study import Study
+from experiments.operations.jobs.scheduling import data_changed
 from experiments.operations.model_respondents.questions import Questions
 from experiments.operations.model_respondents.respondents import Respondent
-from experiments.operations.jobs.scheduling import data_changed
 from experiments.operations.refusals import Refusal
 from experiments.operations.study_lock_and_log import locked, take_numbers
 from experiments.spec.build.fingerprints import digest

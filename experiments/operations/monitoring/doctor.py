@@ -31,41 +31,43 @@ OLD_BACKUP = timedelta(hours=36)
 LATEST_RENEWAL = timedelta(days=14)
 SECONDS, TOKENS_AT_ONCE = 8, 8
 BACK_UP = "Run `florp backup FOLDER/`, or on a deployed server: systemctl start florp-backup"
-Verdict = Literal["ok", "off", "warning", "failed"]
+Health = Literal["ok", "off", "warning", "failed"]
 
 
-class Finding(NamedTuple):
+class HealthCheck(NamedTuple):
     subject: str
-    verdict: Verdict
+    verdict: Health
     words: str
     fix: str = ""
 
 
-def examine() -> list[Finding]:
+def examine() -> list[HealthCheck]:
     return [*_address(), _disk(), _memory(), _workers(), _backup(), _mail(), *_prolific()]
 
 
-def _address() -> Iterator[Finding]:
+def _address() -> Iterator[HealthCheck]:
     url = settings.FLORP_URL
     if not settings.FLORP_URL_IS_SET:
-        yield Finding("Address", "off", "No public address is set.", "Run `florp deploy`, or set FLORP_URL.")
+        yield HealthCheck(
+            "Address", "off", "No public address is set.", "Run `florp deploy`, or set FLORP_URL."
+        )
         return
     try:
         certificate = visit_own_address()
     except AddressFault as fault:
         subject = "Certificate" if fault.is_of_certificate else "Address"
-        yield Finding(subject, "failed", fault.reason, fault.fix)
+        yield HealthCheck(subject, "failed", fault.reason, fault.fix)
         return
     if reason := out_of_reach(url):
-        yield Finding("Address", "warning", f"{url} leads to this server.", str(reason))
+        yield HealthCheck("Address", "warning", f"{url} leads to this server.", str(reason))
     else:
-        yield Finding("Address", "ok", f"{url} leads to this server.")
+        yield HealthCheck("Address", "ok", f"{url} leads to this server.")
     yield _certificate(certificate, is_public=not reason)
 
 
-def _certificate(certificate: Certificate | None, *, is_public: bool) -> Finding:
+def _certificate(certificate: Certificate | None, *, is_public: bool) -> HealthCheck:
     if certificate is None:
-        return Finding(
+        return HealthCheck(
             "Certificate",
             "failed" if is_public else "off",
             "There is none, so answers and passwords travel unencrypted.",
@@ -76,45 +78,45 @@ def _certificate(certificate: Certificate | None, *, is_public: bool) -> Finding
     if certificate.ends_at - timezone.now() > min(
         (certificate.ends_at - certificate.issued_at) / 6, LATEST_RENEWAL
     ):
-        return Finding("Certificate", "ok", words)
+        return HealthCheck("Certificate", "ok", words)
     fix = "It should have been renewed. Keep ports 80 and 443 open, and see: journalctl -u caddy"
-    return Finding("Certificate", "warning", words, fix)
+    return HealthCheck("Certificate", "warning", words, fix)
 
 
-def _by_amount(subject: str, amount: int, low: int, none: int, words: str, fix: str) -> Finding:
+def _by_amount(subject: str, amount: int, low: int, none: int, words: str, fix: str) -> HealthCheck:
     if amount >= low:
-        return Finding(subject, "ok", words)
-    return Finding(subject, "warning" if amount >= none else "failed", words, fix)
+        return HealthCheck(subject, "ok", words)
+    return HealthCheck(subject, "warning" if amount >= none else "failed", words, fix)
 
 
-def _disk() -> Finding:
+def _disk() -> HealthCheck:
     folders = [each for each in (settings.FLORP_HOME, settings.FLORP_HOME / "media") if each.exists()]
     free = min(shutil.disk_usage(each).free for each in folders)
     fix = f"Enlarge the disk, or delete old studies and what is in {settings.FLORP_HOME / 'backups'}."
     return _by_amount("Disk", free, LOW_DISK, NO_DISK, f"{free / GIGABYTE:,.1f} GB is free.", fix)
 
 
-def _memory() -> Finding:
+def _memory() -> HealthCheck:
     free = psutil.virtual_memory().available
     words = f"{free // MEGABYTE:,} MB is free, and a job may take {most_bytes() / MEGABYTE:,.0f} MB."
     fix = "Wait for running jobs to end, stop other programs, or rent a larger server."
     return _by_amount("Memory", free, LOW_MEMORY, NO_MEMORY, words, fix)
 
 
-def _workers() -> Finding:
+def _workers() -> HealthCheck:
     signs = (each.stat().st_mtime for each in (settings.FLORP_HOME / "workers").glob("*"))
     if time.time() - max(signs, default=0) > SILENT_WORKER_SECONDS:
         words = "None is running here, so exclusion rules, calls to recruiters and analyses wait."
         if settings.REDIS_URL:
-            return Finding(
+            return HealthCheck(
                 "Workers", "warning", words, "Start `florp worker`, unless another machine has one."
             )
-        return Finding("Workers", "failed", words, NOT_SERVING)
+        return HealthCheck("Workers", "failed", words, NOT_SERVING)
     if settings.REDIS_URL and not _redis_replies():
-        return Finding(
+        return HealthCheck(
             "Workers", "failed", "Jobs wait, since Redis is down.", "Start it, or check REDIS_URL."
         )
-    return Finding("Workers", "ok", "They are running.")
+    return HealthCheck("Workers", "ok", "They are running.")
 
 
 def _redis_replies() -> bool:
@@ -128,34 +130,34 @@ def _redis_replies() -> bool:
         return False
 
 
-def _backup() -> Finding:
+def _backup() -> HealthCheck:
     if (backup := last_backup()) is None:
-        return Finding("Backup", "warning", "None has been taken.", BACK_UP)
+        return HealthCheck("Backup", "warning", "None has been taken.", BACK_UP)
     words = f"The latest was taken {timesince(backup.taken_at, depth=1)} ago".replace("\xa0", " ")
     words += ", and checked." if backup.is_checked else "."
     if backup.lost_media:
         words += " It lacks pictures, audio or video that the disk has lost."
-        return Finding(
+        return HealthCheck(
             "Backup", "failed", words, "Add them to their studies again. The backup's output names them."
         )
     if timezone.now() - backup.taken_at < OLD_BACKUP:
-        return Finding("Backup", "ok", words)
+        return HealthCheck("Backup", "ok", words)
     if backup.is_checked:
-        return Finding("Backup", "failed", words, "To see why they stopped: journalctl -u florp-backup")
-    return Finding("Backup", "warning", words, BACK_UP)
+        return HealthCheck("Backup", "failed", words, "To see why they stopped: journalctl -u florp-backup")
+    return HealthCheck("Backup", "warning", words, BACK_UP)
 
 
-def _mail() -> Finding:
+def _mail() -> HealthCheck:
     if not settings.EMAIL_URL:
-        return Finding(
+        return HealthCheck(
             "Mail", "off", "None is sent.", "To mail links for forgotten passwords, set EMAIL_URL."
         )
     host = urlsplit(settings.EMAIL_URL).hostname
     try:
         with get_connection(timeout=SECONDS):
-            return Finding("Mail", "ok", f"{host} lets Florp in. Nothing was sent.")
+            return HealthCheck("Mail", "ok", f"{host} lets Florp in. Nothing was sent.")
     except (OSError, UnicodeError) as error:
-        return Finding(
+        return HealthCheck(
             "Mail",
             "failed",
             f"{host} does not let Florp in ({type(error).__name__}).",
@@ -163,7 +165,7 @@ def _mail() -> Finding:
         )
 
 
-def _prolific() -> list[Finding]:
+def _prolific() -> list[HealthCheck]:
     tokens = [
         (f"{name}'s token", token, f"{name} should store one again, on their account page.")
         for name, token in stored_tokens().items()
@@ -172,7 +174,7 @@ def _prolific() -> list[Finding]:
         tokens.insert(0, ("the server's token", settings.FLORP_PROLIFIC_TOKEN, "Check FLORP_PROLIFIC_TOKEN."))
     if not tokens:
         return [
-            Finding(
+            HealthCheck(
                 "Prolific", "off", "There is no token.", "To use Prolific, store one on your account page."
             )
         ]
@@ -180,14 +182,14 @@ def _prolific() -> list[Finding]:
         return list(pool.map(lambda each: _token(*each), tokens))
 
 
-def _token(whose: str, token: str, fix: str) -> Finding:
+def _token(whose: str, token: str, fix: str) -> HealthCheck:
     if not token:
-        return Finding("Prolific", "failed", f"Another secret key encrypted {whose}.", fix)
+        return HealthCheck("Prolific", "failed", f"Another secret key encrypted {whose}.", fix)
     try:
         check_token(token)
     except Unavailable as error:
         fix = "Check again later. If it lasts, check that this server can reach the internet."
-        return Finding("Prolific", "warning", f"{error} So {whose} is unchecked.", fix)
+        return HealthCheck("Prolific", "warning", f"{error} So {whose} is unchecked.", fix)
     except FlorpError:
-        return Finding("Prolific", "failed", f"It refuses {whose}.", fix)
-    return Finding("Prolific", "ok", f"It accepts {whose}.")
+        return HealthCheck("Prolific", "failed", f"It refuses {whose}.", fix)
+    return HealthCheck("Prolific", "ok", f"It accepts {whose}.")

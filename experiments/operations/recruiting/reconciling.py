@@ -14,6 +14,7 @@ from experiments.models.recruit import Recruit
 from experiments.models.study import Study
 from experiments.operations.recruiting.endings import outcome_of, recruitment_of
 from experiments.operations.recruiting.prolific_api import Submission
+from experiments.operations.recruiting.roster import people_of, recruit_of
 from experiments.operations.recruiting.submission_statuses import (
     CLAIMED,
     WORKING,
@@ -21,7 +22,6 @@ from experiments.operations.recruiting.submission_statuses import (
     match,
     prolific_recruits,
 )
-from experiments.operations.recruiting.roster import people_of, recruit_of
 from experiments.operations.recruiting.withdrawn import awaiting_payment, withdrawn_among
 from experiments.operations.study_lock_and_log import locked, log_change
 

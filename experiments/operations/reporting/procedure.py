@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from analysis.prose import counted, listed
 from experiments.spec.build.drawing import undrawn
-from experiments.spec.build.filling import Asked, FilledScreen, fill_screens
+from experiments.spec.build.filling import FilledQuestion, FilledScreen, fill_screens
 from experiments.spec.build.script import Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.blocks import TaskBlock
@@ -119,7 +119,7 @@ class _ScreenInWords:
         subject = "They" if all(told) else "On some trials, they" if any(told) else "In practice trials, they"
         yield f"{subject} {were} told at once whether the answer {was} right."
 
-    def _task(self, asked: Sequence[Asked]) -> str:
+    def _task(self, asked: Sequence[FilledQuestion]) -> str:
         """Describe the task from its scale, and from what it shows alike on every trial."""
         task, scale = asked[0].task, asked[0].task.scale()
         shown = [task.show(each.cells, ()) for each in asked]

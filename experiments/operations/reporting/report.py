@@ -158,6 +158,4 @@ def _departures(
     for finding in findings:
         # A result from simulated data, or from the design alone, does not count as a look at the data.
         if not finding.is_planned and not sample.is_simulated and rests_on_data(finding.result):
-            yield Difference(
-                "Analyses", f"The analysis “{finding.name}” was run, and is no part of the plan."
-            )
+            yield Difference("Analyses", f"The analysis “{finding.name}” was run, but was not planned.")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.participants.names import Asked
+from analysis.participants.names import QuestionKey
 from analysis.prose import Z_ENDING
 from analysis.pydantic_faults import parse
 from analysis.registry import get_analysis
@@ -18,7 +18,7 @@ def with_stand_ins(rows: pd.DataFrame, spec: StudySpec, planned: PlannedAnalysis
     turn = rows.groupby("participant").ngroup()
     for block in spec.blocks:
         for question in block.questions if isinstance(block, QuestionnaireBlock) else ():
-            asked = Asked(block.name, question.name)
+            asked = QuestionKey(block.name, question.name)
             scale = question.asking.task_type.scale()
             if scale.level == "nominal":
                 answers = question.accept or list(scale.categories) or ["a", "b"]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from analysis.participants.names import Asked, names_for
+from analysis.participants.names import QuestionKey, names_for
 from experiments.models.study import Study
 from experiments.models.upload import Upload
 from experiments.operations.judgments.participant_variables import questions_asked
@@ -35,7 +35,7 @@ def design_levels(holder: Study | Upload) -> list[dict[str, Any]]:
 
 def _choices(study: Study) -> dict[str, list[str]]:
     """The choices of each questionnaire's question, by its column, since they too can be a factor."""
-    asked = {Asked(block, question.name): question for block, question in questions_asked(study)}
+    asked = {QuestionKey(block, question.name): question for block, question in questions_asked(study)}
     return {
         name: question.choices
         for key, name in names_for(asked, column_names(study)).items()

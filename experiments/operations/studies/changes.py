@@ -16,11 +16,11 @@ from experiments.spec.build.design import Design
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.folder import normal_name
 from experiments.spec.review.as_screens import as_screens
-from experiments.spec.schema.task_question import Asking
 from experiments.spec.schema.blocks import TABLE_KEYS, OneTaskBlock, TrialBlock
 from experiments.spec.schema.recruitment import FOR_THE_LOG
 from experiments.spec.schema.screens import TIMES, Screen
 from experiments.spec.schema.study import StudySpec
+from experiments.spec.schema.task_question import Asking
 
 MOST_ROWS = 20
 LONGEST = 600

@@ -12,7 +12,7 @@ from analysis.messages import Message
 from experiments.models.draft import Draft
 from experiments.models.media import DraftMedium
 from experiments.operations.media_store import BATCH, batches
-from experiments.spec.files.folder import FolderInMemory, folded, leaves_folder, normal_name
+from experiments.spec.files.folder import FolderInMemory, file_name_key, leaves_folder, normal_name
 from experiments.spec.files.media import MediaFiles, refuse_too_many_media
 
 LONGEST_NAME = 500
@@ -38,12 +38,12 @@ class _Names:
     def __init__(self, paths: Collection[str]) -> None:
         self._by_base: dict[str, list[str]] = {}
         for path in paths:
-            self._by_base.setdefault(folded(posixpath.basename(path)), []).append(path)
+            self._by_base.setdefault(file_name_key(posixpath.basename(path)), []).append(path)
 
     def like(self, name: str) -> list[str]:
         """Return the paths that are this name with more or fewer folders before it."""
-        alike = self._by_base.get(folded(posixpath.basename(name)), [])
-        return [path for path in alike if _is_nested(folded(name), folded(path))]
+        alike = self._by_base.get(file_name_key(posixpath.basename(name)), [])
+        return [path for path in alike if _is_nested(file_name_key(name), file_name_key(path))]
 
 
 def _is_nested(one: str, other: str) -> bool:

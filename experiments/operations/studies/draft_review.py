@@ -63,7 +63,7 @@ def _check_draft(pk: int, revision: int, saved_at: datetime) -> CheckedDraft:
 
 
 @dataclass(frozen=True)
-class Findings:
+class DraftProblems:
     faults: list[Fault]
     warnings: list[str]
 
@@ -75,15 +75,15 @@ def review(user: Any, checked: CheckedDraft, study: Study | None) -> dict[str, A
     return {"faults": faults, "warnings": found.warnings} | summary(checked, study)
 
 
-def findings(user: Any, checked: CheckedDraft, study: Study | None) -> Findings:
+def findings(user: Any, checked: CheckedDraft, study: Study | None) -> DraftProblems:
     if (design := checked.design) is None:
-        return Findings(checked.faults, [])
+        return DraftProblems(checked.faults, [])
     in_formulas = list(formula_faults(design))
     faults = [each for each in in_formulas if each.message.severity == "fault"]
     formula_warnings = [
         each.message.within("In the planned formula, {message}") for each in in_formulas if each not in faults
     ]
-    return Findings(
+    return DraftProblems(
         [*faults_for(user, design, study), *faults], [*_warnings(design, study), *formula_warnings]
     )
 

@@ -1,8 +1,8 @@
 """Reading the tables that a block draws names from."""
 
 from analysis.errors import FlorpError
-from analysis.name_matching import fold
 from analysis.formats.tables import parse_table
+from analysis.name_matching import fold
 from experiments.lists.generate import MAX_ROWS
 from experiments.spec.build.drawing import Deck
 from experiments.spec.files.folder import StudyFolder

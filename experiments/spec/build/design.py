@@ -9,8 +9,8 @@ from pathlib import Path
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, fault_message, suggestion
-from analysis.messages import Message, as_message
 from analysis.lazy_imports import pd
+from analysis.messages import Message, as_message
 from analysis.prose import some
 from analysis.pydantic_faults import Fault, KeyPath, parse
 from analysis.validation.rules import Checks

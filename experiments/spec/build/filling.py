@@ -8,10 +8,10 @@ from typing import Any
 
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.files.media import Medium
-from experiments.spec.schema.task_question import Asking
 from experiments.spec.schema.blocks import AskingBlock, QuestionnaireBlock, TaskBlock
 from experiments.spec.schema.questionnaire import TaskQuestion
 from experiments.spec.schema.screens import MEDIA, TIMES, Screen, milliseconds
+from experiments.spec.schema.task_question import Asking
 from experiments.task_types.accepting import Accepted
 from experiments.task_types.base import BadResponse, Cells, Judgment, Layout, MediaName, TaskType
 from experiments.task_types.capabilities import DesignHelp, Feedback, Importing
@@ -21,12 +21,14 @@ Media = Mapping[str, Medium]
 
 
 @dataclass(frozen=True)
-class Asked:
+class FilledQuestion:
     """One question about one row. `accept` has the answers that pass, as the researcher typed them."""
 
     asking: Asking
+    """The question as the study file has it."""
     cells: Cells
     layout: Layout = ()
+    """The order of its choices."""
     accept: Sequence[str] = ()
     media: Media = field(default_factory=dict)
     scores_any_row: bool = False
@@ -107,7 +109,7 @@ class FilledScreen:
     number: int
     """Its place among the block's screens, from 1."""
     cells: Cells
-    questions: list[Asked]
+    questions: list[FilledQuestion]
 
     def time_as_written(self, key: str) -> str:
         time = getattr(self.screen, key)
@@ -168,11 +170,13 @@ def fill_screens(
     unmarked = {each.name: DesignHelp(each.task_type).as_whole(cells) for each in block.chunked_askings}
     whole = reduce(or_, unmarked.values(), dict(cells)) if unmarked else cells
 
-    def asked(each: Asking) -> Asked:
+    def asked(each: Asking) -> FilledQuestion:
         scores_any_row = is_annotation or each.task_type.annotates
         marked = {column: cells[column] for column in unmarked.get(each.name, ())}
         own = {**whole, **marked} if marked else whole
-        return Asked(each, own, layouts.get(each.name, ()), accepts.get(each.name, ()), media, scores_any_row)
+        return FilledQuestion(
+            each, own, layouts.get(each.name, ()), accepts.get(each.name, ()), media, scores_any_row
+        )
 
     return [
         FilledScreen(screen, number, whole, list(map(asked, screen.askings)))

@@ -9,7 +9,7 @@ import json
 from typing import Any
 
 from experiments.spec.build.drawing import every_filling, undrawn
-from experiments.spec.build.filling import Asked, FilledScreen, fill_screens
+from experiments.spec.build.filling import FilledQuestion, FilledScreen, fill_screens
 from experiments.spec.build.script import ListContents, Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.blocks import AskingBlock, TaskBlock
@@ -94,7 +94,7 @@ def _screens(script: Script, stimulus: Stimulus) -> list[FilledScreen]:
     )
 
 
-def _form(asked: Asked) -> list[Any]:
+def _form(asked: FilledQuestion) -> list[Any]:
     task, shown = asked.task, asked.task.show(asked.cells, ())
     if isinstance(task, FormField):
         return [asked.asking.name, task.question.type, len(task.question.choices)]

@@ -12,8 +12,8 @@ from analysis.errors import MOST_FAULTS, FlorpError, faulty_rows, suggestion
 from analysis.fault_locations import in_file
 from analysis.formats.grid import too_many_rows
 from analysis.formats.tables import parse_table
-from analysis.messages import Message
 from analysis.lazy_imports import pd
+from analysis.messages import Message
 from analysis.prose import some
 from experiments.lists.generate import MAX_ROWS, generate_items
 from experiments.lists.settings import Generate

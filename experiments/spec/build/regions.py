@@ -18,7 +18,7 @@ from experiments.task_types.capabilities import DesignHelp
 MOST_POSITIONS = 30
 
 
-class Version(NamedTuple):
+class ConditionText(NamedTuple):
     condition: str
     chunks: Sequence[Chunk]
 
@@ -32,7 +32,7 @@ class Alignment:
     """The texts that one question of a block shows in chunks."""
 
     question: str
-    items: dict[str, list[Version]]
+    items: dict[str, list[ConditionText]]
     warnings: dict[str, Message]
     """By item, the first thing that does not line up."""
 
@@ -72,16 +72,16 @@ def alignments(block: TaskBlock, targets: Sequence[Stimulus]) -> Iterator[Alignm
     """A row whose text cannot be divided is passed over, since it has a fault of its own."""
     for screen in block.screens:
         for asking in (each for each in screen.askings if each.task_type.scale().elements == "chunks"):
-            helper, items = DesignHelp(asking.task_type), defaultdict[str, list[Version]](list)
+            helper, items = DesignHelp(asking.task_type), defaultdict[str, list[ConditionText]](list)
             for stimulus in (each for each in targets if screen.comes_in(each.cells)):
                 with suppress(FlorpError):
                     if chunks := helper.chunks(stimulus.cells):
-                        items[stimulus.item].append(Version(stimulus.condition, chunks))
+                        items[stimulus.item].append(ConditionText(stimulus.condition, chunks))
             if items:
                 yield Alignment(asking.name, dict(items), dict(_warnings(items)))
 
 
-def _warnings(items: dict[str, list[Version]]) -> Iterator[tuple[str, Message]]:
+def _warnings(items: dict[str, list[ConditionText]]) -> Iterator[tuple[str, Message]]:
     counts = Counter(name for versions in items.values() for name in _regions_of(versions))
     usual = [name for name, count in counts.items() if 2 * count > len(items)]
     for item, versions in items.items():
@@ -90,11 +90,11 @@ def _warnings(items: dict[str, list[Version]]) -> Iterator[tuple[str, Message]]:
             yield item, message
 
 
-def _regions_of(versions: Iterable[Version]) -> list[str]:
+def _regions_of(versions: Iterable[ConditionText]) -> list[str]:
     return list(dict.fromkeys(name for each in versions for name in each.sizes))
 
 
-def _unlike_regions(item: str, versions: list[Version], usual: list[str]) -> Iterator[Message]:
+def _unlike_regions(item: str, versions: list[ConditionText], usual: list[str]) -> Iterator[Message]:
     own = _regions_of(versions)
     for region in (name for name in usual if name not in own):
         yield Message(
@@ -118,7 +118,7 @@ def _unlike_regions(item: str, versions: list[Version], usual: list[str]) -> Ite
             yield Message(template, code="region_sizes_differ", **values)  # type: ignore[arg-type]
 
 
-def _unlike_lengths(item: str, versions: list[Version]) -> Iterator[Message]:
+def _unlike_lengths(item: str, versions: list[ConditionText]) -> Iterator[Message]:
     sizes = sorted((len(each.chunks), each.condition) for each in versions)
     if sizes[0][0] != sizes[-1][0]:
         yield Message(

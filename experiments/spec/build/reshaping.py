@@ -8,8 +8,8 @@ from statistics import median
 
 from analysis.errors import suggestion
 from analysis.fault_locations import file_fault
-from analysis.name_matching import fold
 from analysis.lazy_imports import pd
+from analysis.name_matching import fold
 from experiments.lists.table_file import CONDITION, Wide
 from experiments.task_types.guesses import Table, is_aside, named, sentence_columns
 

@@ -13,7 +13,7 @@ from experiments.spec.build.drawing import (
     unlike_draws,
     with_drawn,
 )
-from experiments.spec.build.filling import Asked, FilledScreen, fill_screens
+from experiments.spec.build.filling import FilledQuestion, FilledScreen, fill_screens
 from experiments.spec.build.stimuli import ACCEPT, Stimulus
 from experiments.spec.files.folder import StudyFolder
 from experiments.spec.schema.blocks import TaskBlock
@@ -79,7 +79,7 @@ class RowChecker:
                 accept=ACCEPT,
             )
 
-    def _check_drawn(self, asked: Asked, drawn: dict[str, str]) -> None:
+    def _check_drawn(self, asked: FilledQuestion, drawn: dict[str, str]) -> None:
         try:
             asked.task.check_item(with_drawn(self._block, asked.cells, drawn))
         except BadItem as fault:
@@ -152,7 +152,7 @@ class RowChecker:
                     )
 
 
-def _check_accept(asked: Asked) -> None:
+def _check_accept(asked: FilledQuestion) -> None:
     for answer in asked.accept:
         try:
             Accepted(asked.task, asked.cells, [answer])

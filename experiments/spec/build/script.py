@@ -41,6 +41,7 @@ class Script(Declaration):
     media: dict[str, Medium] = {}
     """The pictures, audio and video, by their names as the tables write them."""
     interleave: list[list[str]] = []
+    """The groups of blocks whose trials are mixed."""
     decks: dict[str, dict[str, Deck]] = {}
     """By block and name, the rows that are drawn from."""
 

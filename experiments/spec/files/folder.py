@@ -32,7 +32,7 @@ def leaves_folder(name: str) -> bool:
     return normal_name(name).startswith(("/", "../")) or normal_name(name) == ".."
 
 
-def folded(name: str) -> str:
+def file_name_key(name: str) -> str:
     """The name as Windows and macOS compare it."""
     return unicodedata.normalize("NFC", name).casefold()
 
@@ -131,8 +131,12 @@ class StudyFolder(ABC):
         self._missing += 1
         if self._missing <= MOST_SUGGESTIONS:
             paths = self._media_paths()
-            stem = folded(posixpath.splitext(posixpath.basename(name))[0])
-            same = [path for path in paths if folded(posixpath.splitext(posixpath.basename(path))[0]) == stem]
+            stem = file_name_key(posixpath.splitext(posixpath.basename(name))[0])
+            same = [
+                path
+                for path in paths
+                if file_name_key(posixpath.splitext(posixpath.basename(path))[0]) == stem
+            ]
             if nearest := get_close_matches(name, same, 1, 0) or get_close_matches(name, paths, 1, 0.8):
                 return f"{self.add_it}, or did you mean '{nearest[0]}'?"
         return f"{self.add_it}, or correct its name."
@@ -202,7 +206,7 @@ class FolderInMemory(StudyFolder):
         return _by_folded(self._media_paths())
 
     def _paths_like(self, name: str) -> list[str]:
-        return self._by_folded.get(folded(name), [])
+        return self._by_folded.get(file_name_key(name), [])
 
     def _read(self, name: str) -> bytes:
         if name not in self.files and name in self.offered:
@@ -267,7 +271,9 @@ class FolderOnDisk(StudyFolder):
         paths = [""]
         for part in name.split("/"):
             paths = [
-                posixpath.join(up, each) for up in paths for each in self._listing(up).get(folded(part), [])
+                posixpath.join(up, each)
+                for up in paths
+                for each in self._listing(up).get(file_name_key(part), [])
             ]
         return [path for path in paths if (self.root / path).is_file()]
 
@@ -326,7 +332,7 @@ def _probe_once(path: Path, label: str, state: tuple[int, ...]) -> Medium:
 def _by_folded(names: Collection[str]) -> dict[str, list[str]]:
     grouped: dict[str, list[str]] = {}
     for name in sorted(names):
-        grouped.setdefault(folded(name), []).append(name)
+        grouped.setdefault(file_name_key(name), []).append(name)
     return grouped
 
 

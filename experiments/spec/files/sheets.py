@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from analysis.name_matching import fold
 from analysis.formats.grid import Row, which_sheet
 from analysis.formats.tables import sheet_headers
+from analysis.name_matching import fold
 from experiments.task_types.base import MAX_FILE_BYTES, File
 
 SHEET_NAMES = {

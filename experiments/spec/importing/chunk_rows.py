@@ -39,7 +39,7 @@ def with_chunk_columns(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def unnamed_question(step: TrialStep, row: Cells) -> str:
-    """In a file that names no questions, a chunk is of the text that was read, and the rest of the other."""
+    """For a row that names no question: the reading task if it has an `element`, else the other question."""
     is_read = [each.task.scale().elements == "chunks" for each in step.questions]
     if "question" in row or not any(is_read):
         return ""

@@ -7,7 +7,7 @@ from typing import Any
 from analysis.design import MAX_POINTS
 from analysis.ranges import parse_range
 from experiments.spec.build.drawing import drawn_columns
-from experiments.spec.build.filling import Asked
+from experiments.spec.build.filling import FilledQuestion
 from experiments.spec.build.script import Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.importing.chunk_rows import unnamed_question
@@ -76,7 +76,7 @@ class RowReader:
         return measures
 
     def _check_scale(self, stimulus: Stimulus, question: str, row: Cells) -> None:
-        """An export that states no length had one short scale."""
+        """Refuse a rating on another scale than the study's. Empty `scale_points` mean a short scale."""
         ours = self._script.scale_cells.get((stimulus.block, question), {})
         if POINTS.name in row and POINTS.name not in self._own:
             stated, points = _number(row[POINTS.name]), int(ours.get(POINTS.name, 0))
@@ -91,7 +91,7 @@ class RowReader:
             )
 
 
-def _find(steps: list[TrialStep], question: str) -> tuple[TrialStep, Asked | None]:
+def _find(steps: list[TrialStep], question: str) -> tuple[TrialStep, FilledQuestion | None]:
     """Return the row's step, and its question, which is None for a row that records a display."""
     for step in steps:
         for screen in step.screens:
@@ -112,7 +112,7 @@ def _find(steps: list[TrialStep], question: str) -> tuple[TrialStep, Asked | Non
     )
 
 
-def _answer(step: TrialStep, asked: Asked, question: str, row: Cells) -> Read | None:
+def _answer(step: TrialStep, asked: FilledQuestion, question: str, row: Cells) -> Read | None:
     text = row["response"]
     if not asked.asking.required and not text.strip():
         return text, [asked.unanswered()]

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from analysis.coding import codes
 from analysis.errors import FlorpError, fault_message, suggestion
-from analysis.name_matching import fold
+from analysis.lazy_imports import pd
 from analysis.messages import Message
 from analysis.mixed.formula.syntax import names_in
 from analysis.mixed.formula.terms import Formula, parse_formula
-from analysis.lazy_imports import pd
+from analysis.name_matching import fold
 from analysis.pydantic_faults import Fault
 from experiments.spec.build.blanks import asks_for_words
 from experiments.spec.build.design import Design

@@ -178,7 +178,7 @@ class _Fitting:
                 self._taken.add(new)
 
     def _by_name(self, slot: Slot, old: str) -> str | None:
-        """Of "Prime word" and "Prime type", the one with more different cells stands for "prime"."""
+        """Find the new column that is named like `old`. Of several, take the one with most distinct cells."""
         free = self._free(*{slot.key}.intersection(MEDIA), among=self._table)
         alike = named(free, f"{re.escape(old.lower())}s?")
         return self._first(
@@ -270,7 +270,7 @@ class _Fitting:
 
 
 def _may_be_seen(name: str) -> bool:
-    """Researchers keep notes, and the words of a recording, for themselves."""
+    """Whether a column may be shown to participants. Notes and transcripts may not."""
     return not (is_aside(name) or named({name: ()}, "transcript(ion)?s?"))
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from analysis.errors import FlorpError
 from analysis.fault_locations import file_of, rows_of, without_place
-from analysis.messages import Message
 from analysis.lazy_imports import pd
+from analysis.messages import Message
 from analysis.pydantic_faults import Fault, KeyPath, parse
 from experiments.lists.generate import generate_items
 from experiments.lists.settings import Generate

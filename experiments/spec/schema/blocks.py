@@ -12,10 +12,10 @@ from analysis.name_matching import fold
 from analysis.pydantic_faults import key_named, parse
 from experiments.lists.settings import Generate, Groups, ListDesign, Order
 from experiments.lists.table_file import Table, TableFile, shape_of
-from experiments.spec.schema.task_question import Asking, Lenient, Name, refuse_repeats
 from experiments.spec.schema.language import Language
 from experiments.spec.schema.questionnaire import AnyQuestion
 from experiments.spec.schema.screens import Responding, Screen, screen_of
+from experiments.spec.schema.task_question import Asking, Lenient, Name, refuse_repeats
 from experiments.task_types.base import TaskType
 from experiments.task_types.capabilities import DesignHelp, OwnFiles
 from experiments.task_types.registry import get_task_type, is_task

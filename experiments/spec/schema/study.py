@@ -15,11 +15,11 @@ from analysis.pydantic_faults import Fault, InvalidDeclaration, parse
 from analysis.registry import get_analysis
 from analysis.sources import Source
 from analysis.validation.rules import Rule
-from experiments.spec.schema.task_question import refuse_repeats, without_empty_keys
 from experiments.spec.schema.blocks import Block, ConsentBlock, PageBlock, TaskBlock
 from experiments.spec.schema.language import Language
 from experiments.spec.schema.page_words import check_wording
 from experiments.spec.schema.recruitment import Invitation, Link, Recruitment
+from experiments.spec.schema.task_question import refuse_repeats, without_empty_keys
 
 FORMAT = 1
 # The keys that decide what participants see. A change to any other makes no new version.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.chunks import plain_text
-from experiments.spec.build.filling import Asked
+from experiments.spec.build.filling import FilledQuestion
 from experiments.spec.schema.blocks import TaskBlock
 from experiments.spec.schema.screens import Screen
 from experiments.spec.steps.kinds import TrialStep
@@ -18,7 +18,7 @@ from experiments.task_types.model_answers.scored import Scored
 
 @dataclass(frozen=True)
 class TextQuestion:
-    asked: Asked
+    asked: FilledQuestion
     """The question as people get it."""
     task: TaskType
     cells: Cells

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any
 
 from experiments.spec.build.drawing import with_drawn
-from experiments.spec.build.filling import Asked, FilledScreen, fill_screens
+from experiments.spec.build.filling import FilledQuestion, FilledScreen, fill_screens
 from experiments.spec.build.script import Script
 from experiments.spec.build.stimuli import Stimulus
 from experiments.spec.schema.blocks import (
@@ -55,6 +55,7 @@ class TrialStep:
     script: Script
     stimulus: Stimulus
     planned: PlannedStep
+    """This person's order of choices, and the cells that were drawn for them."""
     others: Mapping[int, Stimulus] = field(default_factory=dict)
     """The version's stimuli by number, for the text around an annotated row."""
 
@@ -80,7 +81,7 @@ class TrialStep:
         return fill_screens(block, self.stimulus, cells, self.script.media, step=step, layouts=layouts)
 
     @cached_property
-    def questions(self) -> list[Asked]:
+    def questions(self) -> list[FilledQuestion]:
         return [asked for screen in self.screens for asked in screen.questions]
 
     @property
@@ -200,7 +201,9 @@ class TrialStep:
             )
         return response
 
-    def _judge_question(self, asked: Asked, given: Any, *, is_late: bool, has_failed: bool) -> list[Judgment]:
+    def _judge_question(
+        self, asked: FilledQuestion, given: Any, *, is_late: bool, has_failed: bool
+    ) -> list[Judgment]:
         if has_failed:
             return [asked.unanswered().with_details(rt_ms=None, **{PLAYBACK_FAILED.name: 1})]
         if given is not None and not (isinstance(given, str) and not given.strip()):

@@ -31,9 +31,9 @@ class ScreenReport(Declaration):
 
 
 class Displays:
-    """Finds a row for each timed display and each clip of a trial.
+    """Decides which rows of the judgments table get a trial's `shown_ms` and `plays`.
 
-    Where a trial has only one, the questions that follow carry its measure. Otherwise each has its own row.
+    With one timed display or clip, the questions that follow carry its measure. Otherwise each has a row.
     """
 
     def __init__(self, screens: Sequence[FilledScreen], reports: Sequence[ScreenReport]) -> None:
@@ -67,6 +67,6 @@ class Displays:
 
 
 def without_measures(row: Judgment) -> Judgment:
-    """The row as far as it says what was answered."""
+    """The row without the browser's measurements."""
     details = {name: cell for name, cell in (row.details or {}).items() if name not in MEASURED}
     return row._replace(details=details or None)

@@ -18,7 +18,7 @@ from experiments.task_types.roles.prompts import EXAMPLE_PROPERTY, EXAMPLES
 from experiments.task_types.roles.ratings import stated
 
 T = TypeVar("T")
-Asking = Generator[Prompt, Reply, T]
+Conversation = Generator[Prompt, Reply, T]
 Values = Mapping[str, str]
 """The value of each property: true, false, n/a, or "" if it is not known."""
 BLANK = "..."
@@ -66,7 +66,7 @@ class PropertyInterview:
         question = self.property_question(argument, STATEMENTS[EXAMPLE_PROPERTY])
         return question, truth_of(argument.ratings, EXAMPLE_PROPERTY)
 
-    def ask_each_property(self, argument: Argument) -> Asking[Values]:
+    def ask_each_property(self, argument: Argument) -> Conversation[Values]:
         said, values = dict[str, str](), self.interview.settings.values
         for name, statement in self.statements.items():
             self.reset_history(PropertyInterview.property_example)
@@ -102,7 +102,7 @@ class RoleInterview(PropertyInterview):
         self.arguments = [each for each in asked if each.ratings or not self.settings.rated_only]
         self.predicts = self.settings.property_source == "predicted"
 
-    def run(self) -> Asking[list[Judgment]]:
+    def run(self) -> Conversation[list[Judgment]]:
         design = self.settings.design
         if not self.arguments and (
             design != "pipeline" or self.predicate.arguments or self.settings.rated_only
@@ -132,18 +132,18 @@ class RoleInterview(PropertyInterview):
             return 3 + each * len(self.arguments), 3 + each * len(self.arguments)
         return 1, 3 + each * replies.MOST_ARGUMENTS
 
-    def sprl(self) -> Asking[None]:
+    def sprl(self) -> Conversation[None]:
         for argument in self.arguments:
             yield from self.ask_each_property(argument)
 
-    def one_arg(self) -> Asking[None]:
+    def one_arg(self) -> Conversation[None]:
         roleset = self.frames.roleset(self.predicate.roleset)
         for argument in self.arguments:
             values = (yield from self.ask_each_property(argument)) if self.predicts else self.gold(argument)
             self.reset_history(RoleInterview.role_example)
             yield from self.ask_role("one_arg", argument, roleset, values)
 
-    def all_args(self) -> Asking[None]:
+    def all_args(self) -> Conversation[None]:
         roleset = self.frames.roleset(self.predicate.roleset)
         names = list(self.statements) if self.predicts else []
         numbered = {str(number): each for number, each in enumerate(self.arguments, 1)}
@@ -165,14 +165,14 @@ class RoleInterview(PropertyInterview):
         heard = yield from self.interview.ask(text, replies.read_object, most_tokens=most_tokens)
         for number, argument in numbered.items():
             entry = (heard.value or {}).get(number)
-            said = replies.folded(entry) or {"role": entry}
+            said = replies.with_snake_case_keys(entry) or {"role": entry}
             self.record_properties(argument, heard, said, names)
             role = replies.read_role(said["role"], roleset) if isinstance(said.get("role"), str) else None
             self.rows.append(
                 heard.onto(role_row(argument.span, role or "", self.predicate), unreadable=not role)
             )
 
-    def pipeline(self) -> Asking[None]:
+    def pipeline(self) -> Conversation[None]:
         predicate, is_oracle = self.predicate, self.settings.oracle
         text = self.template("predicate", sentence=" ".join(predicate.tokens))
         found = yield from self.step(
@@ -214,7 +214,7 @@ class RoleInterview(PropertyInterview):
 
     def step(
         self, text: str, read: Callable[[str], T | None], right: str, most_tokens: int
-    ) -> Asking[Heard[T]]:
+    ) -> Conversation[Heard[T]]:
         heard = yield from self.interview.ask(text, read, most_tokens=most_tokens)
         if self.settings.oracle:
             self.interview.history[-1] = Message("assistant", right or NONE)
@@ -224,7 +224,7 @@ class RoleInterview(PropertyInterview):
         missed = (each.span for each in self.arguments if each.span not in found)
         self.rows += [heard.onto(role_row(span, "", self.predicate)) for span in missed]
 
-    def ask_all_properties(self, argument: Argument) -> Asking[Values]:
+    def ask_all_properties(self, argument: Argument) -> Conversation[Values]:
         words, form = self.about(argument), json.dumps(dict.fromkeys(self.statements, BLANK))
         text = self.template(
             "properties", **words, statements=self.listed(**words), values=self.values, form=form
@@ -241,7 +241,9 @@ class RoleInterview(PropertyInterview):
     def role_example(self, argument: Argument, roleset: Roleset) -> tuple[str, str]:
         return self.role_question("one_arg", argument, roleset, self.gold(argument)), argument.role
 
-    def ask_role(self, template: str, argument: Argument, roleset: Roleset, values: Values) -> Asking[None]:
+    def ask_role(
+        self, template: str, argument: Argument, roleset: Roleset, values: Values
+    ) -> Conversation[None]:
         text = self.role_question(template, argument, roleset, values)
         heard = yield from self.interview.ask(text, lambda reply: replies.read_role(reply, roleset))
         self.rows.append(heard.onto(role_row(argument.span, heard.value or "", self.predicate)))

@@ -39,10 +39,10 @@ def read_sense(text: str, senses: Sequence[Roleset]) -> str | None:
 
 
 def read_object(text: str) -> dict[str, Any] | None:
-    return folded(read_json(text)) or None
+    return with_snake_case_keys(read_json(text)) or None
 
 
-def folded(found: Any) -> dict[str, Any]:
+def with_snake_case_keys(found: Any) -> dict[str, Any]:
     """Normalise an object's keys to lower case with underscores. Anything but an object gives {}."""
     pairs = found.items() if isinstance(found, dict) else ()
     return {"_".join(key.lower().split()): value for key, value in pairs}

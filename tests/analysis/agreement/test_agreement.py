@@ -220,7 +220,7 @@ def test_a_study_needs_no_settings_and_keeps_its_parts_apart(study):
 
 
 def latin_square(people, fillers=0):
-    """A 2 × 2 design in four lists, with a time, a participation's own order and a second answer beside it."""
+    """A 2 × 2 design in four lists, with a time, each person's own order and a second answer beside it."""
     generator = np.random.default_rng(4)
     person, item = np.divmod(np.arange(people * (16 + fillers)), 16 + fillers)
     cell = np.where(item < 16, (person + item) % 4, 4)

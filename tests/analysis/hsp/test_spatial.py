@@ -44,7 +44,11 @@ def test_the_other_order_fills_gaps_and_is_pooled_on_request():
 def test_two_pairs_give_no_correlation_and_no_slope():
     result = florp.analyze("spatial", rated(a=[1, 2, 3]), similarity=earlier(1, 2, 3).head(2))
     assert [result.to_dict()["summary"][key] for key in ("n", "correlation", "slope")] == [2, None, None]
-    for words in ("no true similarity for 1 pair", "No correlation for 1 participation", "no model of the ratings"):
+    for words in (
+        "no true similarity for 1 pair",
+        "No correlation for 1 participation",
+        "no model of the ratings",
+    ):
         assert any(words in warning for warning in result.warnings)
 
 
@@ -66,7 +70,9 @@ def test_simulated_slopes_are_recovered_by_condition():
         # The ratings have a variance of 1, so z-scoring leaves the slope as it is.
         response = slope * similarity[verb] + random.normal(0, np.sqrt(1 - slope**2), 40)
         columns = {"participant": person, "verb": f"true{verb}", "informativity": level, "verb2": range(40)}
-        participations.append(pd.DataFrame(columns | {"true_similarity": similarity[verb], "response": response}))
+        participations.append(
+            pd.DataFrame(columns | {"true_similarity": similarity[verb], "response": response})
+        )
     result = florp.analyze("spatial", pd.concat(participations))
     assert result.tables["slopes"].set_index("informativity")["slope"].to_dict() == pytest.approx(
         true, abs=0.06
@@ -97,7 +103,9 @@ def test_a_label_on_whole_training_sets_is_tested_against_their_variation():
             pd.DataFrame(columns | {"verb2": range(20), "true_similarity": similarity, "response": response})
         )
     ours, whites = (
-        florp.analyze("spatial", pd.concat(participations), factors=["label"], method=method).tables["lrt"].iloc[-1]
+        florp.analyze("spatial", pd.concat(participations), factors=["label"], method=method)
+        .tables["lrt"]
+        .iloc[-1]
         for method in ("florp", "white")
     )
     assert ours["den_df"] == pytest.approx(10, abs=0.5) and ours["p"] > 0.3

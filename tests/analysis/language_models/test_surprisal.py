@@ -5,7 +5,7 @@ import math
 import pytest
 
 from analysis.chunks import parse_chunks
-from analysis.language_models.requests import NextWords, Reading, Sentence, Unscorable
+from analysis.language_models.requests import ChunkedText, NextWords, Sentence, Unscorable
 from analysis.language_models.scorers import Training, load_scorer
 from analysis.language_models.settings import ScoringSettings
 from analysis.passages import Blank
@@ -16,7 +16,7 @@ TEXT = "My aunt thinks that the ferrymen will come by later."
 
 
 def reading(text, **options):
-    return Reading(tuple(parse_chunks(text)), **options)
+    return ChunkedText(tuple(parse_chunks(text)), **options)
 
 
 def logs(answer):

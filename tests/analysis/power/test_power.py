@@ -13,8 +13,8 @@ from analysis.mixed.defaults.default_formula import default_model
 from analysis.mixed.defaults.simplify import Simplifier
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.wald import WHERE_VARIED
-from analysis.power.declaration import PowerSettings
 from analysis.power.assignment import make_layout
+from analysis.power.declaration import PowerSettings
 from analysis.power.population import stated
 from analysis.power.simulation import _p_value, sum_coded_model
 from analysis.rows.rows_to_analyse import Selection

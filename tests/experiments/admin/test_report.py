@@ -262,7 +262,7 @@ def test_the_report_lists_whatever_changed_after_the_preregistration(load_study,
         "A test was asked for once before the study was full or closed",
         "1 unplanned analysis was run on the data, and then deleted",
         "It ended with 0 usable participations of 8 planned",
-        "The analysis “kept” was run, and is no part of the plan",
+        "The analysis “kept” was run, but was not planned",
     ]
     changes = changes_in(page)
     assert len(changes) == len(expected), changes

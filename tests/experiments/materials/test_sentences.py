@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from analysis.coding.lexicon import is_word
+from analysis.coding.lexicon import is_in_lexicon
 from analysis.formats.corpus import parse_corpus
 from experiments.materials.inflection import inflect
 from experiments.materials.nonce import nonce_sentence
@@ -112,6 +112,8 @@ def test_stems_are_new_pronounceable_and_no_words():
     stems = Stems(random.Random(1), [])
     drawn = [stems.new(long=False, vowel_first=number % 2 == 0) for number in range(600)]
     assert len(set(drawn)) == 600
-    assert not [stem for stem in drawn for tag in ("VB", "VBZ", "VBD", "VBG") if is_word(inflect(stem, tag))]
+    assert not [
+        stem for stem in drawn for tag in ("VB", "VBZ", "VBD", "VBG") if is_in_lexicon(inflect(stem, tag))
+    ]
     assert all(re.fullmatch("([^aeiou]{0,3}[aeiou]{1,2})+[^aeiou]{0,3}", stem) for stem in drawn)
     assert all(stem[0] in "aeiou" for stem in drawn[::2])

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from analysis.coding.lexicon import is_word
+from analysis.coding.lexicon import is_in_lexicon
 from experiments.materials.study import EXAMPLE_CORPUS
 from experiments.models.draft import Draft
 from experiments.operations.studies.drafts import files_in
@@ -69,7 +69,7 @@ def test_the_example_gives_back_its_sentences(make):
     for real, nonce in zip(rows[::2], rows[1::2], strict=True):
         pairs = zip(*(re.findall(r"\w+|\W", row["sentence"]) for row in (real, nonce)), strict=True)
         changed = [new for old, new in pairs if old != new]
-        assert changed and not any(map(is_word, changed))
+        assert changed and not any(map(is_in_lexicon, changed))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from experiments.models.participation import Answer
 from experiments.operations.model_respondents.grid import Grid
-from experiments.operations.model_respondents.request import Asked
+from experiments.operations.model_respondents.request import RequestedRuns
 from experiments.operations.refusals import Refusal
 from experiments.spec.build.design import read_design
 from tests.studies import Person, write_study
@@ -26,7 +26,7 @@ def test_a_full_study_takes_no_import_or_model_but_loses_no_persons_answer(
     status, _, message = florp("import", "small", tmp_path / "theirs.csv")
     assert status == 1 and "12 judgments" in message and study.participations.count() == 1
     with pytest.raises(Refusal, match="the limit is 11"):
-        Grid(study, Asked(models=["trigram"]), training="Some words.")
+        Grid(study, RequestedRuns(models=["trigram"]), training="Some words.")
     assert Person(client).complete()["status"] == "completed" and Answer.objects.count() == 12
 
 

@@ -8,7 +8,8 @@ import florp
 from analysis.errors import FlorpError
 from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.operations.data.simulating import simulate
-from experiments.operations.judgments.table import export_judgments, judgments_frame
+from experiments.operations.judgments.filtered_export import export_judgments
+from experiments.operations.judgments.table import judgments_frame
 from experiments.operations.study_design import design_of
 from experiments.operations.validation.verdicts import validate_if_due
 from experiments.spec.build.design import read_design

@@ -9,6 +9,7 @@ from analysis.errors import FlorpError
 from analysis.messages import Message, setting
 from analysis.prose import counted, listed, spoken
 from analysis.results import Result
+from analysis.structure.from_table import main_subset, read_ratings
 from analysis.structure.latent.chain import Model
 from analysis.structure.latent.fitting import fit
 from analysis.structure.latent.projection.declaration import ProjectionSettings
@@ -16,7 +17,6 @@ from analysis.structure.latent.projection.ordinal import OrdinalResponse
 from analysis.structure.latent.projection.rating_moves import RatingState
 from analysis.structure.latent.settings import feature_counts
 from analysis.structure.latent.summaries import Labels, result_of
-from analysis.structure.from_table import main_subset, read_ratings
 
 MOST_POINTS = 21
 MOST_RATINGS = 500_000

@@ -117,7 +117,7 @@ export class ChunkedTexts {
     document.querySelectorAll("[data-distractors]").forEach((node) => this.drawStatus(node));
   }
 
-  /** The tables have changed at this user's wish, which is no news of someone else's editing. */
+  /** Reloads the tables, without the notice that someone else has edited them. */
   async takeNewTables() {
     const { draft } = this;
     const [{ joinedWith }, { saved_by: by }] = [draft, draft.state];

@@ -262,8 +262,8 @@ function showNotices() {
     study &&
     study.state !== "draft" &&
     `${pending}Participants see no change until you apply it under Review, which says what will happen to people under way.`;
-  if (isNew("standing", words))
-    byId("standing").replaceChildren(words ? el("p", { class: "note" }, words) : "");
+  if (isNew("pending", words))
+    byId("pending").replaceChildren(words ? el("p", { class: "note" }, words) : "");
 }
 
 function offerFiles() {

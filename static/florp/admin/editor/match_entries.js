@@ -1,4 +1,4 @@
-// Which entries of a changed list are which of the earlier one, where entries need no names.
+// Matches an edited list's unnamed entries with those before the edit.
 
 /** Each value inside an entry, with the keys that lead to it. */
 const leavesOf = (value, path = "") =>

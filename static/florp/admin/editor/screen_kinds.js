@@ -18,7 +18,7 @@ export const questionsOn = (screen) => (screen?.task ? [screen] : asList(screen?
 /** The column that a text such as "{soa}" names, if it is nothing else. */
 export const columnIn = (text) => /^\{([^{}]+)\}$/.exec(String(text ?? "").trim())?.[1].trim();
 
-/** The keys whose controls a screen gets, in order. One that has a value is there too, so that it can go. */
+/** The keys whose controls a screen gets, in order. Any key with a value stays, so that it can be cleared. */
 export function keysFor(screen) {
   const kind = kindOfScreen(screen);
   const { show, duration, required } = screen ?? {};

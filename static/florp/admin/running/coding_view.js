@@ -84,7 +84,7 @@ export function drawAnswer(row, { isUnsaved, others, choose }) {
   const made = isUnsaved
     ? "Confirmed by you"
     : coding && `${HOW[coding.how]}${coding.by ? ` by ${coding.by}` : ""}`;
-  part("standing").textContent = [counted(row.count, "time"), made].filter(Boolean).join(" · ");
+  part("answer-note").textContent = [counted(row.count, "time"), made].filter(Boolean).join(" · ");
   const offers = others.map((code, place) => {
     const key = el("kbd", { "aria-hidden": "true" }, place + 1);
     return el(

@@ -11,12 +11,12 @@ from analysis.coding.codes import NAMES, Code
 from analysis.errors import FlorpError
 from analysis.rows.rows_to_analyse import Selection
 from experiments.models.participation import Answer
-from experiments.operations.coding.confirming import Asked, accept_suggestions, confirm
+from experiments.operations.coding.confirming import SentCoding, accept_suggestions, confirm
 from experiments.operations.coding.sheets import codings_csv, import_codings
 from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.operations.data.simulating import simulate
 from experiments.operations.data.withdrawing import withdraw
-from experiments.operations.judgments.table import export_judgments
+from experiments.operations.judgments.filtered_export import export_judgments
 from experiments.operations.judgments.typed_answers import codes_of, count_uncoded, tally_of
 from experiments.operations.results.analysing import analyze_study
 from experiments.operations.results.stored import DataVersion
@@ -27,7 +27,7 @@ API = "/api/v1/studies/small/codings"
 
 
 def verb(response, lemma, revision=0, corrected=""):
-    return Asked(response, corrected, lemma, False, False, revision)
+    return SentCoding(response, corrected, lemma, False, False, revision)
 
 
 def sheet_rows(study):
@@ -67,7 +67,7 @@ def test_exports_gain_four_columns_and_answers_stay_as_typed(study, exported):
     answers = list(Answer.objects.values())
     assert {row[name] for row in exported(study) for name in NAMES} == {""}
     confirm(study, [verb("THINK", "think"), verb("thnik", "Think ", corrected="think")])
-    confirm(study, [Asked("=1+1", "", "", True, False, 0), Asked("the", "", "", False, True, 0)])
+    confirm(study, [SentCoding("=1+1", "", "", True, False, 0), SentCoding("the", "", "", False, True, 0)])
     rows = {row["response"]: [row[name] for name in NAMES] for row in exported(study)}
     assert rows[" Think "] == rows["thnik"] == ["think", "think", "0", "0"]
     assert (rows["'=1+1"], rows["the"]) == (["'=1+1", "", "1", "0"], ["the", "", "0", "1"])

@@ -2,7 +2,7 @@ import pytest
 
 from analysis.errors import FlorpError
 from experiments.operations.data.importing import ImportOptions, import_file
-from experiments.operations.judgments.table import export_judgments
+from experiments.operations.judgments.filtered_export import export_judgments
 from experiments.operations.places.progress import progress_of
 from experiments.operations.studies.publishing import load
 from experiments.operations.validation.verdicts import validate_if_due

@@ -12,10 +12,10 @@ from analysis.errors import FlorpError
 from analysis.runner import run_analysis
 from analysis.snacs.inventory import built_in
 from analysis.snacs.tagging.tagger import train_tagger
-from experiments.operations.model_respondents.grid import Grid
-from experiments.operations.model_respondents.request import Asked
 from experiments.operations.data.simulation_job import simulation_job
 from experiments.operations.jobs.limits import refuse_if_too_costly
+from experiments.operations.model_respondents.grid import Grid
+from experiments.operations.model_respondents.request import RequestedRuns
 from tests.analysis.snacs.tagging import corpora
 
 RANDOM = np.random.default_rng(1)
@@ -50,7 +50,7 @@ def tagger(method):
 
 def lstm(study, context):
     pytest.importorskip("torch")
-    grid = Grid(study, Asked(models=["lstm"]), training="We come home and they go out.\n" * 200)
+    grid = Grid(study, RequestedRuns(models=["lstm"]), training="We come home and they go out.\n" * 200)
     list(grid.run(context.progress, context.expect))
 
 

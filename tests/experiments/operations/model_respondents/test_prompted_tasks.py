@@ -12,7 +12,7 @@ from analysis.design import Scale
 from analysis.errors import FlorpError
 from analysis.formats.writers import Column
 from experiments.operations.model_respondents.grid import Grid
-from experiments.operations.model_respondents.request import Asked
+from experiments.operations.model_respondents.request import RequestedRuns
 from experiments.task_types import registry
 from experiments.task_types.base import Judgment
 from experiments.task_types.model_answers.templated import Templated
@@ -210,7 +210,7 @@ def test_a_slip_in_a_template_or_a_request_is_named_before_any_call(chat, ask, l
     ],
 )
 def test_the_method_follows_from_the_name_and_the_settings(chat, load_study, models, settings, prompted):
-    grid = Grid(load_study(), Asked(models=models, settings=settings))
+    grid = Grid(load_study(), RequestedRuns(models=models, settings=settings))
     assert [each.is_prompted for each in grid.respondents] == prompted
 
 

@@ -58,7 +58,9 @@ def participations(api, slug):
 
 def usable_by_list(api, slug):
     counts = Counter(
-        row["list"] for row in participations(api, slug) if row["status"] == "completed" and not row["excluded"]
+        row["list"]
+        for row in participations(api, slug)
+        if row["status"] == "completed" and not row["excluded"]
     )
     return [counts[number] for number in sorted(counts)]
 

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 import florp
 from analysis.results import Result
 from experiments.operations.data.simulating import simulate
-from experiments.operations.judgments.table import export_judgments
+from experiments.operations.judgments.filtered_export import export_judgments
 from experiments.operations.studies.publishing import set_state
 from tests.experiments.admin.analysing import run_jobs
 from tests.studies import CHECKED, Person

@@ -6,7 +6,7 @@ from analysis.base import Context
 from experiments.operations.data.importing import ImportOptions, import_file
 from experiments.operations.data.simulating import simulate
 from experiments.operations.jobs.scheduling import planned_analyses
-from experiments.operations.judgments.table import export_judgments
+from experiments.operations.judgments.filtered_export import export_judgments
 from experiments.operations.reporting.design import DesignInWords
 from experiments.operations.reporting.intentions import analyses_in_words
 from experiments.operations.results.analysing import analyze_as_planned
