@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.base import Context, Intention
-from analysis.mixed.planned_model import SIMPLIFICATION
+from analysis.mixed.intention import SIMPLIFICATION
 from analysis.prose import counted, listed
 from analysis.reading_times.declaration import ALPHA, ReadingTimesSettings
 from analysis.reading_times.exclusions import rules

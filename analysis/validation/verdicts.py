@@ -20,11 +20,11 @@ from analysis.validation.rules import Decision, FirstPerList, NeedsSample, RtFlo
 from analysis.validation.sample import RuleOutcome, Sample
 
 JUDGES = {
-    "checks": "conduct:checks",
-    "first_per_participant": "conduct:first_per_participant",
-    "same_answer": "conduct:same_answer",
+    "checks": "answer_and_order_rules:checks",
+    "first_per_participant": "answer_and_order_rules:first_per_participant",
+    "same_answer": "answer_and_order_rules:same_answer",
     "control_mean": "controls:control_mean",
-    "time_away": "conduct:time_away",
+    "time_away": "answer_and_order_rules:time_away",
     "typed_by_hand": "typing_by_hand:typed_by_hand",
     "rt_median": "times:rt_profile",
     "rt_spread": "times:rt_profile",

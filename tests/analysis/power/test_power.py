@@ -13,7 +13,7 @@ from analysis.mixed.defaults.default_formula import default_model
 from analysis.mixed.defaults.simplify import Simplifier
 from analysis.mixed.inference.hypotheses import type_three
 from analysis.mixed.inference.wald import WHERE_VARIED
-from analysis.power.assignment import make_layout
+from analysis.power.assignment import make_assignment
 from analysis.power.declaration import PowerSettings
 from analysis.power.population import stated
 from analysis.power.simulation import _p_value, sum_coded_model
@@ -24,7 +24,7 @@ from tests.analysis.mixed.designs import crossed, latin_square, rated, study_of
 PILOT = latin_square()
 FACTORS = ["length", "voice"]
 LISTS = study_of(PILOT).lists
-LAYOUT = make_layout(LISTS["list"], LISTS, FACTORS)
+ASSIGNMENT = make_assignment(LISTS["list"], LISTS, FACTORS)
 
 
 def power(table=None, study=None, map=map, **settings):
@@ -45,7 +45,7 @@ def test_power_is_what_the_noncentral_t_distribution_gives():
 
 @pytest.mark.parametrize("items", [8, 16, 40])
 def test_the_latin_square_stays_balanced_with_fewer_or_more_items(items):
-    trials = LAYOUT.assign(12, items)
+    trials = ASSIGNMENT.assign(12, items)
     assert (pd.crosstab(trials["participant"], trials["cell"]) == items // 4).all(axis=None)
     assert (pd.crosstab(trials["item"], trials["cell"]) == 3).all(axis=None)
     assert not trials.duplicated(["participant", "item"]).any()
@@ -53,8 +53,8 @@ def test_the_latin_square_stays_balanced_with_fewer_or_more_items(items):
 
 def test_simulated_effects_and_slopes_have_the_stated_sizes():
     settings = PowerSettings(effects={"length": 0.3, "length:voice": 0.5}, participant_sd=0.8, item_sd=0)
-    population = stated(LAYOUT, {"participant": [("length", "voice")]}, "gaussian", 0, settings)
-    trials = LAYOUT.assign(2000, 80)
+    population = stated(ASSIGNMENT, {"participant": [("length", "voice")]}, "gaussian", 0, settings)
+    trials = ASSIGNMENT.assign(2000, 80)
     y = pd.Series(population.draw(trials, np.random.default_rng(1)).y)
     cells = y.groupby([trials["participant"], trials["cell"]]).mean().unstack().to_numpy()
     interaction = cells @ [1, -1, -1, 1]
@@ -171,8 +171,8 @@ def test_what_cannot_be_simulated_is_refused(settings, words):
 def test_a_pilot_sorted_by_its_groups_gives_balanced_groups_at_any_size():
     own = latin_square(40).sample(frac=0.9, random_state=1)
     own["age"] = np.where(own["participant"].astype(int) < 20, "adult", "child")
-    layout = make_layout(own["participant"], own, ["age"]).without_repeated_lists()
-    assert list(layout.assign(12, 16).groupby("cell")["participant"].nunique()) == [6, 6]
+    assignment = make_assignment(own["participant"], own, ["age"]).without_repeated_lists()
+    assert list(assignment.assign(12, 16).groupby("cell")["participant"].nunique()) == [6, 6]
     result = run_analysis("power", own, {"factors": ["age"], "effects": {"age": 1}, "simulations": 1})
     assert result.settings["participants"] == [16, 32, 48, 64, 80]
 
