@@ -14,7 +14,7 @@ from analysis.language_models.human_vs_model.respondents import choose_models, c
 from analysis.prose import counted, listed
 from analysis.rows.rows_to_analyse import Selection, rows_to_analyse
 from experiments.chain.earlier import Earlier
-from experiments.chain.writing import NextStudy, as_csv
+from experiments.chain.writing import NextStudy, frame_csv
 from experiments.spec.build.design import BlockLists, Design, read_design
 from experiments.spec.files.folder import STUDY_FILE, FolderInMemory
 from experiments.spec.files.rewriting import read_definition, write_definition
@@ -146,7 +146,7 @@ def _with_items(
         name = block[TABLE_KEYS[kind]] = _unused(
             f"{'hardest' if kind == 'target' else TABLE_KEYS[kind]}.csv", files
         )
-        files[name] = as_csv(items if kind == "target" else table.frame)
+        files[name] = frame_csv(items if kind == "target" else table.frame)
     block["lists"] = {key: value for key, value in split.items() if value}
     for key in ("encoding", "sheet"):
         block.pop(key, None)

@@ -11,7 +11,7 @@ from analysis.hsp.shared_columns import NO_LEVEL
 from analysis.prose import counted, listed
 from experiments.chain.comparisons import FEWEST_COMPARISONS
 from experiments.chain.earlier import Earlier, is_simulated, require_answers
-from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
+from experiments.chain.writing import PROMPT, SCALE, NextStudy, assemble, frame_csv, page
 
 PAIRS_PER_LIST, RATERS = 60, 5
 
@@ -43,7 +43,7 @@ def similarity_study(norming: Earlier, slug: str, *, verb: str | None = None) ->
         "blocks": [{"name": "instructions", "page": "similarity.md"}, ratings],
         "validation": [{"rule": "same_answer"}],
     }
-    files = {"pairs.csv": as_csv(pairs, ["response_lemma"]), "similarity.md": page("similarity.md")}
+    files = {"pairs.csv": frame_csv(pairs, ["response_lemma"]), "similarity.md": page("similarity.md")}
     design = assemble(norming, definition, files, notes, simulated=is_simulated(rows))
     summary = (
         f"{counted(len(pairs), 'pair')} for {counted(pairs['verb'].nunique(), 'true verb')}, on "

@@ -18,7 +18,7 @@ from experiments.chain.comparisons import comparisons, known_pairs
 from experiments.chain.earlier import Earlier, is_simulated, require_answers, require_ratings
 from experiments.chain.sentences import USUAL_COLUMNS, training_sentences, usual_task
 from experiments.chain.training import SCORE, training_sets
-from experiments.chain.writing import PROMPT, SCALE, NextStudy, as_csv, assemble, page
+from experiments.chain.writing import PROMPT, SCALE, NextStudy, assemble, frame_csv, page
 from experiments.task_types.hsp import Hsp
 
 PEOPLE_PER_LIST = 15
@@ -64,7 +64,7 @@ def spatial_study(
     verbs = list(lists["verb"].unique())
     pairs = known_pairs(similarities)
     files = {
-        "training.csv": as_csv(training[["list", "item", *conditions, *sentences, "norming_item", SCORE]]),
+        "training.csv": frame_csv(training[["list", "item", *conditions, *sentences, "norming_item", SCORE]]),
         "novel.csv": _pairs_csv(lists.merge(novel, on="verb").assign(verb1=nonce, pair_type="novel")),
         "known.csv": _pairs_csv(lists.merge(pairs, how="cross").assign(pair_type="known")),
         **{
@@ -169,7 +169,7 @@ def _pairs_csv(pairs: pd.DataFrame) -> bytes:
     pairs.insert(1, "item", pairs["verb"] + ": " + pairs["verb1"] + "/" + pairs["verb2"])
     last = ["pair_type", "verb1", "verb2", "true_similarity"]
     pairs = pairs[[*pairs.columns.drop(last), *last]].round({"true_similarity": 4})
-    return as_csv(pairs, ["verb1", "verb2"])
+    return frame_csv(pairs, ["verb1", "verb2"])
 
 
 def _definition(slug: str, conditions: list[str], verbs: int, norming: Earlier) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class NextStudy(NamedTuple):
     warnings: list[str]
 
 
-def as_csv(table: pd.DataFrame, typed: Collection[str] = ()) -> bytes:
+def frame_csv(table: pd.DataFrame, typed: Collection[str] = ()) -> bytes:
     """The columns in `typed` began as participants' answers, and must not run as formulas."""
     columns = [Column(name, "text", name in typed) for name in table.columns]
     return b"".join(FORMATS["csv"].write(columns, [table.apply(as_text).fillna("").to_numpy().tolist()]))

@@ -74,7 +74,7 @@ def make_materials(corpora: Sequence[Corpus], settings: MaterialsSettings, slug:
     pages = example_files("hsp")
     files = {
         STUDY_FILE: definition.encode(),
-        "items.csv": as_csv(rows),
+        "items.csv": items_csv(rows),
         "consent.md": pages["consent.md"],
         "instructions.md": pages["instructions.md"].replace(b"florp", settings.placeholder.encode()),
     }
@@ -106,7 +106,7 @@ def require_english(tokens: Sequence[str]) -> None:
         )
 
 
-def as_csv(rows: Sequence[Row]) -> bytes:
+def items_csv(rows: Sequence[Row]) -> bytes:
     table = io.StringIO()
     writer = csv.DictWriter(table, list(rows[0]), lineterminator="\n")
     writer.writeheader()

@@ -30,6 +30,8 @@ def spec_of(definition: str) -> StudySpec:
 
 
 class Study(models.Model):
+    """A loaded study: its settings and state. Its stimuli and lists are in its versions."""
+
     slug = models.SlugField(max_length=80, unique=True)  # The name in links and commands.
     title = models.CharField(max_length=200)
     language = models.CharField(max_length=40)  # Of the participant page.

@@ -6,6 +6,8 @@ from experiments.spec.build import stimuli
 
 
 class Version(models.Model):
+    """A study's pages, stimuli and lists as they were loaded. It never changes."""
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()  # From 1 in each study.
     frozen = OrderedJSONField(help_text="Its blocks, pages and seed: a Script.")

@@ -57,9 +57,9 @@ def prolific(
 def recruits(slug: str) -> None:
     """Print each participant's recruiter id and outcome as CSV, and imported people's names."""
     study = study_named(slug)
-    from experiments.operations.recruiting.roster import RosterRow, as_csv, roster
+    from experiments.operations.recruiting.roster import RosterRow, ids_csv, roster
 
-    write(as_csv(RosterRow._fields, roster(study)))
+    write(ids_csv(RosterRow._fields, roster(study)))
 
 
 @click.command()
@@ -82,7 +82,7 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
         compare,
         read_submissions,
     )
-    from experiments.operations.recruiting.roster import as_csv
+    from experiments.operations.recruiting.roster import ids_csv
     from experiments.operations.recruiting.submission_statuses import FREED, apply_statuses, prolific_recruits
     from experiments.operations.recruiting.tokens import token_of
 
@@ -107,7 +107,7 @@ def reconcile(slug: str, file: Path | None, apply: bool, encoding: str | None, s
     if apply:
         tell(f"Recorded the new status of {apply_statuses(study, submissions):,} submissions.")
     rows = apply_and_compare(study, submissions, "") if apply else compare(study, submissions)
-    write(as_csv(Reconciled._fields, rows))
+    write(ids_csv(Reconciled._fields, rows))
     for finding, number in Counter(row.finding for row in rows).items():
         tell(f"{number:>6,} {finding}: {FINDINGS[finding]}")
     if any(row.recruiter_status in FREED and row.status == "completed" for row in rows):

@@ -86,15 +86,15 @@ class Density:
 
     def at(self, points: np.ndarray) -> Height:
         (positions, coefficients, effects), slopes = self.unpack(points), self.of.slopes
-        parts, own = self.variances.parts(positions), self._by_group(effects)
-        roots = self.variances.roots(positions, parts)[0]
+        decomposed, own = self.variances.decompose(positions), self._by_group(effects)
+        roots = self.variances.roots(positions, decomposed)[0]
         predictors = self._predictors(roots, coefficients, own)
         likelihood, by_row, by_thresholds = self._likelihood(predictors, coefficients[:, slopes:])
         by_column = np.ascontiguousarray((self._transposed @ by_row.T).T)
         sums = self._by_group(by_column[:, slopes:])
         by_effects = [(s @ root).reshape(len(s), -1) for s, root in zip(sums, roots, strict=True)]
         by_terms = self.variances.on_terms([s.mT @ each for s, each in zip(sums, own, strict=True)])
-        prior, by_positions = self.variances.with_prior(positions, parts, by_terms)
+        prior, by_positions = self.variances.with_prior(positions, decomposed, by_terms)
 
         away = coefficients - self.of.prior.mean
         pull = away @ self.of.prior.precision
@@ -125,7 +125,7 @@ def first_choice(tuned: Sampler) -> Chains:
     ):
         return tuned
     noise = variances.noise(tuned.linear.weights).diagonal(axis1=1, axis2=2)[variances.used]
-    spread = np.median(variances.parts(tuned.crowd)[0][..., 0] ** 2, axis=0)[variances.used]
+    spread = np.median(variances.decompose(tuned.crowd)[0][..., 0] ** 2, axis=0)[variances.used]
     return JointSampler(tuned, estimator=tuned) if (spread / noise).max() <= MOST_INFORMATION else tuned
 
 
@@ -188,5 +188,5 @@ class JointSampler(Chains):
         return [Kept(draw.position, mean + shrink * (draw.coefficients - mean), spread) for draw in draws]
 
     def simulator(self) -> Simulator:
-        parts = self.density.unpack(self._spaced[self.random.integers(len(self._spaced))][None])
-        return Simulator(self.density.predictors(*parts)[0], parts[1][0, self.coefficients.slopes :], 1)
+        unpacked = self.density.unpack(self._spaced[self.random.integers(len(self._spaced))][None])
+        return Simulator(self.density.predictors(*unpacked)[0], unpacked[1][0, self.coefficients.slopes :], 1)

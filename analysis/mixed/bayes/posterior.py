@@ -45,7 +45,7 @@ class Posterior:
         }
         for place, (low, high) in enumerate(pairwise(model.categories) if first else ()):
             found["threshold", f"{low}|{high}"] = self.thresholds[:, place] - self.columns[:, 0]
-        sds, directions, _ = variances.parts(variances.positive(self.positions))
+        sds, directions, _ = variances.decompose(variances.positive(self.positions))
         correlations = directions @ directions.mT
         for index, term in enumerate(model.effects):
             for i, name in enumerate(term.names):

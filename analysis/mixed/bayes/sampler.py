@@ -73,6 +73,8 @@ class Simulator(NamedTuple):
 
 
 class Chains(ABC):
+    """The Markov chains of one model, which can be extended until they converge."""
+
     is_exact = True
     estimator: Sampler | None = None
     """The sampler that estimates the true likelihood, where a linear model stands in for it."""

@@ -41,7 +41,7 @@ class Variances:
         normal = random.standard_normal((count, *self.free.shape))
         return np.where(self.below, 0.4 * normal, 0.35 * np.exp(0.5 * normal)) * self.free
 
-    def parts(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def decompose(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the signed SDs, the roots of the correlation matrices, and their rows' raw lengths."""
         rows = np.sinh(positions * self.below) + self.identity
         lengths = np.sqrt((rows * rows).sum(axis=-1, keepdims=True))
@@ -52,10 +52,12 @@ class Variances:
         signs = np.where(positions.diagonal(axis1=-2, axis2=-1) < 0, -1, 1)
         return np.where(self.below, positions * signs[..., None] * signs[..., None, :], np.abs(positions))
 
-    def roots(self, positions: np.ndarray, parts: tuple[np.ndarray, ...] = ()) -> tuple[Roots, np.ndarray]:
+    def roots(
+        self, positions: np.ndarray, decomposed: tuple[np.ndarray, ...] = ()
+    ) -> tuple[Roots, np.ndarray]:
         """Return each group's root, and the residual SD, of one position or of several."""
         structure, lead = self.model.structure, positions.shape[:-3]
-        sds, directions, _ = parts or self.parts(positions)
+        sds, directions, _ = decomposed or self.decompose(positions)
         roots, terms = (
             [np.zeros((*lead, group.width, group.width)) for group in structure.groups],
             sds * directions,
@@ -80,10 +82,10 @@ class Variances:
         return found
 
     def with_prior(
-        self, positions: np.ndarray, parts: tuple[np.ndarray, ...], by_terms: np.ndarray
+        self, positions: np.ndarray, decomposed: tuple[np.ndarray, ...], by_terms: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return the log prior, and the posterior's gradient given the likelihood's by each term's root."""
-        (sds, directions, lengths), power = parts, self.lkj_power[..., None]
+        (sds, directions, lengths), power = decomposed, self.lkj_power[..., None]
         by_sd = (by_terms * directions).sum(axis=-1, keepdims=True)
         by_row = (sds * (by_terms - directions * by_sd) - power * directions) / lengths
         angles = positions * self.below
@@ -122,7 +124,7 @@ class Surrogate:
         self.variances, self.noise = variances, noise
         self.free, self.furthest = variances.free, variances.furthest
         self._padding = variances.identity * ~variances.used[:, :, None]
-        logdets, inverses = self._matrices(*variances.parts(positions)[:2])
+        logdets, inverses = self._matrices(*variances.decompose(positions)[:2])
         self._centre, self._reach = logdets.mean(axis=0), 4 * logdets.std(axis=0) + 1e-9
         near, pairs = np.tanh((logdets - self._centre) / self._reach), np.triu_indices(len(noise), 1)
         features = np.hstack([logdets, inverses[:, variances.free], near[:, pairs[0]] * near[:, pairs[1]]])
@@ -149,7 +151,7 @@ class Surrogate:
 
     def at(self, positions: np.ndarray) -> Height:
         variances = self.variances
-        sds, directions, _ = parts = variances.parts(positions)
+        sds, directions, _ = decomposed = variances.decompose(positions)
         logdets, inverses = self._matrices(sds, directions)
         near = np.tanh((logdets - self._centre) / self._reach)
         paired = near @ self._by_pair
@@ -157,7 +159,7 @@ class Surrogate:
         likelihood += (inverses * self._by_inverse).sum(axis=(1, 2, 3))
         by_logdet = self._by_logdet + paired * (1 - near * near) / self._reach
         by_total = by_logdet[..., None, None] * inverses - inverses @ self._by_inverse @ inverses
-        prior, gradient = variances.with_prior(positions, parts, 2 * by_total @ (sds * directions))
+        prior, gradient = variances.with_prior(positions, decomposed, 2 * by_total @ (sds * directions))
         if variances.has_residual:
             gradient[:, -1, 0, 0] += 2 * sds[:, -1, 0, 0] * (by_total * self.noise).sum(axis=(1, 2, 3))
         return Height(likelihood, likelihood + prior, gradient)

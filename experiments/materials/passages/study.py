@@ -13,7 +13,7 @@ from experiments.materials.items import Row
 from experiments.materials.passages.finding import Finds, Passage, draw_passages
 from experiments.materials.passages.settings import PassageSettings
 from experiments.materials.sampling import MOST_NAMED, Corpus
-from experiments.materials.study import as_csv, require_english
+from experiments.materials.study import items_csv, require_english
 from experiments.spec.files.examples import example_files
 from experiments.spec.files.folder import STUDY_FILE
 from experiments.spec.schema.study import FORMAT
@@ -81,7 +81,7 @@ def make_passages(corpora: Sequence[Corpus], settings: PassageSettings, slug: st
     pages = example_files("forced_choice")
     files = {
         STUDY_FILE: definition.encode(),
-        "items.csv": as_csv(_rows(passages, columns, settings)),
+        "items.csv": items_csv(_rows(passages, columns, settings)),
         "consent.md": pages["consent.md"],
         "instructions.md": pages["instructions.md"].replace(b"Each sentence", b"Each passage"),
     }

@@ -20,7 +20,7 @@ def log_at_most_hourly(study: Study, description: str, by: str) -> None:
 
 def roster_csv(study: Study, by: str) -> bytes:
     log_change(study, "Downloaded everyone's recruiter ids.", by)
-    return b"".join(roster.as_csv(roster.RosterRow._fields, roster.roster(study)))
+    return b"".join(roster.ids_csv(roster.RosterRow._fields, roster.roster(study)))
 
 
 def approvals_csv(study: Study, by: str) -> bytes:

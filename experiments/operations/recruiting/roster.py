@@ -77,6 +77,6 @@ def _time(moment: datetime | None) -> str | None:
     return moment.isoformat(timespec="seconds") if moment else None
 
 
-def as_csv(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+def ids_csv(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     """Write CSV in which no cell can run as a formula, since participants can choose their ids."""
     return FORMATS["csv"].write([Column(name, "text", typed=True) for name in names], [list(rows)])

@@ -20,7 +20,7 @@ BEFORE_ITEM = (
     ),
     Column("version", "integer", meaning="The version of the study that was taken."),
     Column("list", "integer", meaning="The list of stimuli, from 1."),
-    Column("block", "text", meaning="The part of the study."),
+    Column("block", "text", meaning="The block's name in the study file."),
     Column("position", "integer", meaning="The page or trial, from 1."),
     Column("kind", "text", meaning="target, filler, check, practice or questionnaire."),
     Column("stimulus", "text", meaning="The row that was shown, unique in the study."),

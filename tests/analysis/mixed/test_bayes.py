@@ -144,7 +144,7 @@ def test_the_surrogate_s_gradient_is_its_slope_and_its_prior_is_lkj():
     )
 
     flat = sampler.Mover(Surrogate(variances, noise, positions, np.zeros(80)), random)
-    roots = variances.parts(flat.settle(variances.scattered(2000, random), variances))[1][:, 0]
+    roots = variances.decompose(flat.settle(variances.scattered(2000, random), variances))[1][:, 0]
     # Under LKJ(2), each correlation of three effects has a variance of 1/6.
     assert (roots @ roots.mT)[:, [0, 0, 1], [1, 2, 2]].var(axis=0) == approx([1 / 6] * 3, rel=0.1)
 
