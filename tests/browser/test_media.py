@@ -22,7 +22,7 @@ BLOCKS = {
         "items": "clips.csv",
         "trial": [{"show": {"audio": "{clip}", "plays": 2}, "respond": "after_playback"} | JUDGE],
     },
-    "watched": {
+    "filmed": {
         "items": "clips.csv",
         "trial": [
             {"show": {"video": "film.mp4"}},
@@ -109,7 +109,7 @@ def test_a_failed_playback_is_tried_again_or_marked(visit):
 
 
 def test_a_video_goes_on_by_itself_and_clips_are_chosen_once_each_is_heard(visit):
-    person = visit("watched").starts()
+    person = visit("filmed").starts()
     person.clicks("Continue")
     for number in (1, 2):
         person.is_at(number, 2)

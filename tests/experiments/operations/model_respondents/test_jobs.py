@@ -87,12 +87,12 @@ from django.db.models import F
 from experiments.models.job import Job
 from experiments.models.study import Study
 from experiments.operations.model_respondents.job import request_answers
-from experiments.operations.model_respondents.request import Asked
+from experiments.operations.model_respondents.request import RequestedRuns
 from experiments.operations.jobs.running import work_through
 from experiments.operations.jobs.sweeping import sweep
 
 if not Job.objects.filter(kind="asking").update(heartbeat_at=F("heartbeat_at") - timedelta(minutes=1)):
-    request_answers(Study.objects.get(), Asked(models=["lab:talker"]))
+    request_answers(Study.objects.get(), RequestedRuns(models=["lab:talker"]))
 sweep()
 work_through("long")
 print(*Job.objects.values_list("state", "attempts").get(kind="asking"))
