@@ -11,34 +11,24 @@ from analysis.errors import InvalidValue
 from analysis.formats.writers import Column
 from analysis.language_models.prompting.parsing_replies import read_number
 from analysis.language_models.requests import Request, Sentence
-from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout, check_filled
-from experiments.task_types.guesses import Table, texts_in
+from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout
 from experiments.task_types.markup import without_markup
-from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
-from experiments.task_types.model_answers.scored import Scored
-from experiments.task_types.templates import Template, columns_in, fill
+from experiments.task_types.model_answers.prompted import Conversation, Interview, paragraphs
+from experiments.task_types.rating import RatingTask
+from experiments.task_types.templates import fill
 
 LABEL = Column("response_label", "text", meaning="The label of the chosen point, where a scale has labels.")
 
 
-class Likert(Scored, Prompted):
+class Likert(RatingTask):
     """People rate a sentence, a word or a pair on a numbered scale."""
 
-    text: Template | None = None
-    """What is rated, such as "{sentence}". Leave it out to have people rate what the screen shows."""
-    context: Template | None = None
-    """A sentence that is shown above the text and is not rated."""
     points: int = Field(default=7, ge=2, le=LONGEST_SCALE)
     """The number of points on the scale, which runs from 1."""
-    low: Template | None = None
-    """The label of the lowest point."""
-    high: Template | None = None
-    """The label of the highest point."""
     labels: list[str] = Field(default=[], max_length=MAX_POINTS, exclude_if=not_)
     """A label for each point, from lowest to highest. Exports have its number and `response_label`."""
 
     title = "Rating scale"
-    shares_screen = True
 
     @model_validator(mode="after")
     def _has_a_label_for_each_point(self) -> Self:
@@ -57,27 +47,9 @@ class Likert(Scored, Prompted):
         vars(self)["points"] = len(self.labels)
         return self
 
-    @classmethod
-    def guess_options(cls, table: Table) -> dict[str, Any]:
-        return texts_in(table)
-
-    def columns(self) -> list[str]:
-        return columns_in(self.text, self.prompt, self.low, self.high)
-
-    def optional_columns(self) -> list[str]:
-        return columns_in(self.context)
-
-    def check_item(self, cells: Cells) -> None:
-        self.check_braces(cells, "text", "context", "prompt")
-        check_filled(cells, columns_in(self.text), "rate")
-
-    def shows_nothing(self) -> bool:
-        return self.text is None and not (self.columns() or self.optional_columns())
-
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
-        texts = {name: fill(getattr(self, name), cells) for name in ("text", "context", "low", "high")}
         labels = {"labels": self.labels} if self.labels else {}
-        return super().show(cells, layout) | texts | {"points": self.points} | labels
+        return super().show(cells, layout) | {"points": self.points} | labels
 
     def judge(self, cells: Cells, layout: Layout, response: Any) -> list[Judgment]:
         return [self._labelled(Judgment(response=str(self._rating(response))))]
@@ -127,6 +99,3 @@ class Likert(Scored, Prompted):
         points = tuple(str(point + 1) for point in range(self.points))
         labels = tuple(map(without_markup, self.labels))
         return Scale("ordinal" if self.points <= MAX_POINTS else "interval", categories=points, labels=labels)
-
-    def default_analyses(self, *, has_factors: bool) -> list[str]:
-        return super().default_analyses(has_factors=has_factors) + (["mixed"] if has_factors else [])

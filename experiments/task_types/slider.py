@@ -11,28 +11,19 @@ from analysis.design import Scale
 from analysis.errors import InvalidValue
 from analysis.language_models.prompting.parsing_replies import find_answer, read_number
 from analysis.language_models.requests import Request, Sentence
-from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout, check_filled
-from experiments.task_types.guesses import Table, texts_in
+from experiments.task_types.base import BadResponse, Cells, Inclination, Judgment, Layout
 from experiments.task_types.markup import without_markup
-from experiments.task_types.model_answers.prompted import Conversation, Interview, Prompted, paragraphs
-from experiments.task_types.model_answers.scored import Scored
-from experiments.task_types.templates import Template, columns_in, fill
+from experiments.task_types.model_answers.prompted import Conversation, Interview, paragraphs
+from experiments.task_types.rating import RatingTask
+from experiments.task_types.templates import columns_in, fill
 
 MOST_STEPS = 10_000
 NUMBER = re.compile(r"[-+]?(\d{1,12}([.,]\d{0,20})?|[.,]\d{1,20})")
 
 
-class Slider(Scored, Prompted):
+class Slider(RatingTask):
     """People set a mark on a line. The result is on an interval scale."""
 
-    text: Template | None = None
-    """What is rated, such as "{sentence}". Leave it out to have people rate what the screen shows."""
-    context: Template | None = None
-    """A sentence that is shown above the text and is not rated."""
-    low: Template | None = None
-    """The label of the lower end."""
-    high: Template | None = None
-    """The label of the upper end."""
     min: float = Field(default=0, ge=-1e9, le=1e9)
     """The value at the lower end."""
     max: float = Field(default=100, ge=-1e9, le=1e9)
@@ -41,8 +32,6 @@ class Slider(Scored, Prompted):
     """The distance between two values. By default 1, or a hundredth of a line shorter than 2."""
     number: bool = False
     """Whether to show the value as a number."""
-
-    shares_screen = True
 
     @model_validator(mode="after")
     def _steps_reach_the_end(self) -> Self:
@@ -62,27 +51,9 @@ class Slider(Scored, Prompted):
     def _step(self) -> float:
         return self.step or (1 if self.max - self.min >= 2 else (self.max - self.min) / 100)
 
-    @classmethod
-    def guess_options(cls, table: Table) -> dict[str, Any]:
-        return texts_in(table)
-
-    def columns(self) -> list[str]:
-        return columns_in(self.text, self.prompt, self.low, self.high)
-
-    def optional_columns(self) -> list[str]:
-        return columns_in(self.context)
-
-    def shows_nothing(self) -> bool:
-        return self.text is None and not (self.columns() or self.optional_columns())
-
-    def check_item(self, cells: Cells) -> None:
-        self.check_braces(cells, "text", "context", "prompt")
-        check_filled(cells, columns_in(self.text), "rate")
-
     def show(self, cells: Cells, layout: Layout) -> dict[str, Any]:
-        texts = {name: fill(getattr(self, name), cells) for name in ("text", "context", "low", "high")}
         line = {"min": self.min, "max": self.max, "step": self._step, "number": self.number}
-        return super().show(cells, layout) | texts | line
+        return super().show(cells, layout) | line
 
     def _nearest(self, value: float) -> float:
         inside = min(self.max, max(self.min, value))
@@ -143,9 +114,6 @@ class Slider(Scored, Prompted):
         )
         shown = "no starting mark" if self.number else "neither a starting mark nor a number"
         return f"set a slider from {low} to {high}, which {'showed' if past else 'shows'} {shown}"
-
-    def default_analyses(self, *, has_factors: bool) -> list[str]:
-        return super().default_analyses(has_factors=has_factors) + (["mixed"] if has_factors else [])
 
 
 def _number(text: str) -> float | None:
